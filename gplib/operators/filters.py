@@ -7,6 +7,7 @@ import numpy as np
 
 from ..support import checks
 from ..support.jit import kernel
+from ..support.native import copy_record
 from ..trees.brood import INDIVIDUAL, mark_as_copy
 from .state import RunState
 from .variation import Source, Variation
@@ -19,7 +20,7 @@ def _restore_parents(population: np.ndarray, brood: np.ndarray, sign: float, str
         childs_loss = sign * brood[k].fitness
         parents_loss = sign * population[row].fitness
         if childs_loss > parents_loss or (strict and childs_loss == parents_loss):
-            brood[k] = population[row]
+            copy_record(brood, k, population, row)
             mark_as_copy(brood[k], row)
 
 
@@ -72,7 +73,7 @@ def _admit(candidates: np.ndarray, vacancies: np.ndarray, width: int, brood: np.
         size_bin = min((candidates[k].length - 1) // width, last_bin)
         if vacancies[size_bin] > 0 and admitted < len(brood):
             vacancies[size_bin] -= 1
-            brood[admitted] = candidates[k]
+            copy_record(brood, admitted, candidates, k)
             admitted += 1
     return admitted
 

@@ -16,6 +16,7 @@ from ..operators.variation import Move, until_it_fits
 from ..support import checks
 from ..support.frozen import set_fields
 from ..support.jit import Kernel, inline, template
+from ..support.native import copy_record
 from ..support.rng import uniform
 from ..trees.brood import build, mark_as_copy
 from ..trees.compaction import compact, compaction_workspace, is_crowded
@@ -69,14 +70,14 @@ def _climbing_loop(move: Kernel, evaluate: Kernel) -> Kernel:
         trial_alone = brood[TRIAL : TRIAL + 1]
         for t in range(start, stop):
             top = forest.state[0].top
-            brood[TRIAL] = brood[PRESENT]
-            brood[MATE] = brood[PRESENT]
+            copy_record(brood, TRIAL, brood, PRESENT)
+            copy_record(brood, MATE, brood, PRESENT)
             move(forest, climber.rng, climber.settings, brood[TRIAL], brood[MATE])
             evaluate(climber.scorer_data, forest, trial_alone, climber.tally, climber.elite)
             is_elite_new = climber.elite[0].donor >= top  # the best so far uses the nodes of this trial
             if _accepts(climber.acceptance, climber.rng, brood[PRESENT].cost, brood[TRIAL].cost, t):
                 build(forest, brood[TRIAL])
-                brood[PRESENT] = brood[TRIAL]
+                copy_record(brood, PRESENT, brood, TRIAL)
             elif not is_elite_new:
                 rewind(forest, top)
             if is_crowded(forest):

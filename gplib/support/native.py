@@ -43,6 +43,25 @@ def _write_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) 
     return context.get_dummy_value()
 
 
+def copy_record(target: np.ndarray, to: int, source: np.ndarray, at: int) -> None:
+    """``target[to] = source[at]``, in one move. Numba's own copy of a record goes piece by piece."""
+    target[to] = source[at]
+
+
+@extending.overload(copy_record, jit_options={"_nrt": False, "forceinline": True})
+def _compile_copy(target, to, source, at):  # type: ignore[no-untyped-def]  # Numba wants the lambda's signature
+    return lambda target, to, source, at: _move(target[to], source[at])
+
+
+@intrinsic
+def _move(typing: Any, target: Any, source: Any) -> Any:
+    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        cgutils.raw_memmove(builder, *arguments, cgutils.intp_t(1), target.size)
+        return context.get_dummy_value()
+
+    return types.none(target, target), write
+
+
 def sealed_type(name: str, contents: types.Type) -> tuple[Any, Kernel]:
     """A new type that wraps a value, and the function that wraps one. The value is its ``_contents``.
 

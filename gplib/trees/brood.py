@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from ..support.jit import as_index, i64, inline, kernel
 from ..support.memory import ProgramTooLarge
-from ..support.native import prefetch
+from ..support.native import copy_record, prefetch
 from ..support.records import Record, record_type
 from .forest import MAX_SIZE, NO_TICKET, TOO_MANY_NODES, Forest, drop_paths, settle, sprout
 from .idle import NONE_IDLE, is_idle
@@ -237,6 +237,6 @@ def copy_parents(forest: Forest, population: np.ndarray, rows: np.ndarray, brood
         prefetch(population, later * population.itemsize)
         prefetch(population, (later + 1) * population.itemsize - 1)  # its end is on the next line of the cache
         build(forest, population[rows[k]])
-        brood[k] = population[rows[k]]
+        copy_record(brood, k, population, as_index(rows[k]))
         mark_as_copy(brood[k], rows[k])
     drop_paths(forest)  # they have served, and the next ones can use the same memory

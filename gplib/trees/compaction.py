@@ -7,6 +7,7 @@ Sliding then replaces each entry with the place that its node has moved to.
 import numpy as np
 
 from ..support.jit import as_index, inline, kernel
+from ..support.native import copy_record
 from .forest import Forest, rewind, workspace
 
 UNUSED = 0  # node 0 is permanent, so it is kept whatever its entry
@@ -55,7 +56,7 @@ def _slide(forest: Forest, new_index: np.ndarray) -> int:
     kept = as_index(state.permanent)
     for at in range(kept, state.top):
         if new_index[at] != UNUSED:
-            nodes[kept] = nodes[at]
+            copy_record(nodes, kept, nodes, at)
             new_index[at] = kept
             node = nodes[kept]
             for slot in range(node.arity):

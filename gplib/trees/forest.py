@@ -13,7 +13,7 @@ import numpy as np
 
 from ..support.jit import as_index, i64, inline
 from ..support.memory import OutOfMemory, ProgramTooLarge, reserved
-from ..support.native import prefetch
+from ..support.native import copy_record, prefetch
 from ..support.records import Record, record_type
 from ..support.rng import below
 from .symbols import CONSTANT, MAX_ARITY, Symbols
@@ -156,8 +156,9 @@ def sprout(forest: Forest, like: int) -> int:
     new = as_index(forest.state[0].top)
     if new == len(forest.nodes):
         raise OutOfMemory("the programs have outgrown their memory")
-    forest.nodes[new] = forest.nodes[like]
-    forest.nodes[new].marks &= ENTERED_MARKS  # other marks speak of the whole subtree, which is about to change
+    marks = forest.nodes[like].marks & ENTERED_MARKS  # the others speak of the whole subtree, which is about to change
+    copy_record(forest.nodes, new, forest.nodes, like)
+    forest.nodes[new].marks = marks
     forest.state[0].top = new + 1
     return new
 
