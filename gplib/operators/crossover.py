@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..support import checks
-from ..support.jit import inline
+from ..support.jit import i64, inline
 from ..support.rng import uniform
 from ..trees.brood import Individual, assign, build, graft
-from ..trees.forest import Forest
-from ..trees.paths import random_point
+from ..trees.forest import NO_TICKET, Forest
+from ..trees.paths import keep_path, random_point, resume
 from .state import RunState
 from .variation import Move
 
@@ -47,10 +47,12 @@ def _swap_subtrees(
 ) -> bool:
     wants_functions = uniform(rng) < settings.function_points
     mates_point, mates_subtree = random_point(forest, rng, build(forest, mate), wants_functions)
+    mates_ticket = keep_path(forest) if settings.keeps_both else NO_TICKET
     point, subtree = random_point(forest, rng, build(forest, child), wants_functions)
     fits = cross(forest, child, mate, point, mates_subtree)
     if settings.keeps_both or not fits:
         # The mate is a copy too, so it can become the other child.
+        resume(forest, i64(mate.donor), mates_point, mates_ticket)
         sibling_fits = cross(forest, mate, child, mates_point, subtree)
         if sibling_fits and not settings.keeps_both:
             assign(child, mate)

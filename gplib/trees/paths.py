@@ -81,7 +81,8 @@ def locate(forest: Forest, root: int, point: int) -> Place:
 def keep_path(forest: Forest) -> int:
     """Keep the path of the last search, and return its ticket."""
     state = forest.state[0]
-    state.steps_kept = state.path_start + len(_place_at(forest, state.path_start).path)
+    end = state.path_start + len(_place_at(forest, state.path_start).path)
+    state.steps_kept = max(state.steps_kept, end)
     return state.steps_dropped + state.path_start
 
 
@@ -92,6 +93,17 @@ def recall(forest: Forest, root: int, point: int, ticket: int) -> Place:
     if start > 0:
         return _place_at(forest, start)
     return locate(forest, root, point)
+
+
+@inline
+def resume(forest: Forest, root: int, point: int, ticket: int) -> None:
+    """If a ticket's path is still kept, let it count as the last search, so that `locate` need not repeat it."""
+    state = forest.state[0]
+    start = ticket - state.steps_dropped
+    if start > 0:
+        state.path_root = root
+        state.path_point = point
+        state.path_start = start
 
 
 @kernel
