@@ -3,9 +3,12 @@ import pandas as pd
 import plain
 import pytest
 from helpers import PROBLEMS, children, families, first_programs, generations, new_run
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 
 import gplib as gp
+from gplib.operators.ranks import expected_by_rank
 from gplib.trees.brood import INDIVIDUAL
 
 SEXTIC, ANT, PARITY = PROBLEMS["sextic"], PROBLEMS["ant"], PROBLEMS["parity"]
@@ -127,6 +130,14 @@ def test_stochastic_remainder_gives_whole_copies_and_at_most_one_more():
     copies = np.array([np.bincount(gp.StochasticRemainder().choose(run, 5), minlength=5) for _ in range(2000)])
     assert (copies.min(axis=0) == np.floor(expected)).all() and (copies.max(axis=0) == np.ceil(expected)).all()
     assert copies.mean(axis=0) == pytest.approx(expected, abs=0.08)  # drawing without replacement bends them
+
+
+@given(st.lists(st.sampled_from([0.0, -0.0, 1.0, np.inf]) | st.floats(allow_nan=False), min_size=2, max_size=80))
+def test_expected_copies_follow_the_mean_rank_of_each_tie(costs):
+    brood = np.zeros(len(costs), INDIVIDUAL)
+    brood["cost"] = costs
+    ranks = stats.rankdata(costs) - 1
+    assert expected_by_rank(brood, len(costs)) == pytest.approx(2 - 2 * ranks / (len(costs) - 1))
 
 
 def test_crossover_points():

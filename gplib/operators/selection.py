@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..support import checks
-from ..support.jit import as_index, inline, kernel
+from ..support.jit import kernel
 from ..support.rng import below, shuffle, uniform
 from ..trees.forest import MAX_SIZE
+from .ranks import expected_by_rank
 from .state import RunState
 
 
@@ -158,36 +159,6 @@ class DoubleTournament(_ByTournament):
         return np.where(first_is_smaller == wants_smaller, first, second)
 
 
-@inline
-def _position(ascending: np.ndarray, count: int, number: float) -> int:
-    """Where a number is among the first `count`. This binary search has no branch that depends on the number."""
-    low = 0
-    while count > 1:
-        half = count // 2
-        low += half * (ascending[as_index(low + half)] <= number)
-        count -= half
-    return as_index(low)
-
-
-@kernel
-def _expect_by_rank(
-    cost: np.ndarray, ranked: np.ndarray, shares: np.ndarray, wanted: int, expected: np.ndarray
-) -> None:
-    """Set each row's expected number of copies. `ranked` starts as the sorted costs, and loses its repeats."""
-    count = len(cost)
-    distinct = 0
-    first = 0  # of the ranks that tie
-    for last in range(count):
-        if last + 1 == count or ranked[last + 1] != ranked[last]:
-            relative = 2 - (first + last) / (count - 1) if count > 1 else 1.0
-            ranked[distinct] = ranked[last]
-            shares[distinct] = relative * wanted / count
-            distinct += 1
-            first = last + 1
-    for row in range(count):
-        expected[row] = shares[_position(ranked, distinct, cost[row])]
-
-
 @kernel
 def _stochastic_remainder(rng: np.ndarray, owed: np.ndarray, queue: np.ndarray, rows: np.ndarray) -> None:
     chosen = 0
@@ -233,10 +204,7 @@ class StochasticRemainder(Selection):
     """
 
     def choose(self, run: RunState, n: int) -> np.ndarray:
-        cost = run.population["cost"].copy()
-        ranked = np.sort(cost)  # much quicker than sorting the rows by their costs
-        expected = np.empty_like(cost)
-        _expect_by_rank(cost, ranked, np.empty_like(cost), n, expected)
+        expected = expected_by_rank(run.population, n)
         rows = np.empty(n, np.int64)
-        _stochastic_remainder(run.rng, expected, np.arange(len(cost)), rows)
+        _stochastic_remainder(run.rng, expected, np.arange(len(expected)), rows)
         return rows

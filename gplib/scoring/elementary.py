@@ -50,7 +50,8 @@ def _polynomial(x: float, coefficients: tuple[float, ...]) -> float:
 
 
 @inline
-def _to_bits(x: float) -> int:
+def to_bits(x: float) -> int:
+    """The 64 bits of a number, as an integer."""
     return i64(np.float64(x).view(np.int64))
 
 
@@ -63,13 +64,13 @@ def _from_bits(bits: int) -> float:
 def _to_float(n: int) -> float:
     """The same small number. Most processors can convert between integers and floats only one at a time."""
     middle = 1.5 * WHOLE
-    return _from_bits(_to_bits(middle) + n) - middle
+    return _from_bits(to_bits(middle) + n) - middle
 
 
 @inline
 def _power_of_two(n: float) -> float:
     """2^n for a whole n. Adding WHOLE puts the exponent in the last bits, with no conversion."""
-    return _from_bits(_to_bits(n + (WHOLE + EXPONENT_BIAS)) << FRACTION_BITS)
+    return _from_bits(to_bits(n + (WHOLE + EXPONENT_BIAS)) << FRACTION_BITS)
 
 
 @inline
@@ -104,7 +105,7 @@ def protected_log(x: float) -> float:
     """
     magnitude = abs(x)
     is_tiny = magnitude < TINY
-    bits = _to_bits(magnitude * (2.0**TINY_SCALE if is_tiny else 1.0))
+    bits = to_bits(magnitude * (2.0**TINY_SCALE if is_tiny else 1.0))
     scaled_n = (bits - SQRT_HALF_BITS) >> FRACTION_BITS
     factor = _from_bits(bits - (scaled_n << FRACTION_BITS))
     n = _to_float(scaled_n) - (TINY_SCALE if is_tiny else 0.0)
@@ -138,9 +139,9 @@ def _reduced_from_afar(x: float, quarter_turns: int) -> tuple[float, float]:
     Write x = m 2^e, with m whole. Then x is m (2^e / pi) half turns. Full turns do not count, so only a few
     digits of 2^e / pi matter, which are in a table. Both factors are cut into parts whose products are exact.
     """
-    bits = _to_bits(x)
+    bits = to_bits(x)
     exponent = (bits >> FRACTION_BITS) & LAST_EXPONENT
-    whole = _from_bits(bits & ~(LAST_EXPONENT << FRACTION_BITS) | _to_bits(WHOLE))
+    whole = _from_bits(bits & ~(LAST_EXPONENT << FRACTION_BITS) | to_bits(WHOLE))
     high = np.rint(whole / 2**PART_BITS) * 2**PART_BITS
     low = whole - high
 

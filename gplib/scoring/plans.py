@@ -16,6 +16,7 @@ from ..support.records import Record, record_type
 from ..trees.brood import build
 from ..trees.forest import Forest, workspace
 from ..trees.symbols import CONSTANT
+from .elementary import to_bits
 
 RECENT = 2**15  # tasks that are remembered, so that equal ones can be found. Each of them may hold on to a row
 PRIME = 1_000_003  # for hashing
@@ -64,14 +65,8 @@ def new_plan(forest: Forest) -> Plan:
 
 
 @inline
-def _bits(constant: float) -> int:
-    """Constants are compared by their bits, since 0.0 == -0.0."""
-    return i64(np.float64(constant).view(np.int64))
-
-
-@inline
 def _hash(task: Record) -> int:
-    code = _bits(task.constant) % PRIME
+    code = to_bits(task.constant) % PRIME
     code = code * PRIME + task.symbol
     code = code % RECENT * PRIME + i64(task.left)
     code = code % RECENT * PRIME + i64(task.right)
@@ -81,7 +76,8 @@ def _hash(task: Record) -> int:
 @inline
 def _are_equal(task: Record, other: Record) -> bool:
     has_same_arguments = task.left == other.left and task.right == other.right
-    return has_same_arguments and task.symbol == other.symbol and _bits(task.constant) == _bits(other.constant)
+    has_same_constant = to_bits(task.constant) == to_bits(other.constant)  # by their bits, since 0.0 == -0.0
+    return has_same_arguments and has_same_constant and task.symbol == other.symbol
 
 
 @inline

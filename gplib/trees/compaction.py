@@ -41,7 +41,10 @@ def _mark_descendants(forest: Forest, new_index: np.ndarray) -> None:
     """Parents follow their children, so one pass from the end reaches every descendant."""
     nodes = forest.nodes
     state = forest.state[0]
-    for at in range(state.top - 1, state.permanent - 1, -1):
+    permanent = state.permanent
+    at = state.top
+    while at > permanent:  # here and below, Numba makes a slower loop of a range
+        at -= 1
         if new_index[as_index(at)] != UNUSED:
             node = nodes[as_index(at)]
             for slot in range(node.arity):
@@ -54,14 +57,17 @@ def _slide(forest: Forest, new_index: np.ndarray) -> int:
     nodes = forest.nodes
     state = forest.state[0]
     kept = as_index(state.permanent)
-    for at in range(kept, state.top):
-        if new_index[at] != UNUSED:
-            copy_record(nodes, kept, nodes, at)
-            new_index[at] = kept
-            node = nodes[kept]
+    top = state.top
+    at = kept
+    while at < top:
+        if new_index[as_index(at)] != UNUSED:
+            copy_record(nodes, as_index(kept), nodes, as_index(at))
+            new_index[as_index(at)] = kept
+            node = nodes[as_index(kept)]
             for slot in range(node.arity):
                 node.kids[slot] = new_index[node.kids[slot]]
             kept += 1
+        at += 1
     return kept
 
 
