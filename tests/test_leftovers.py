@@ -57,7 +57,9 @@ def test_an_idle_worker_gives_its_memory_back():
     assert LEFTOVERS.blocks is None
 
 
-def test_a_large_run_leaves_nothing():
+def test_a_large_run_leaves_nothing_on_a_worker():
     experiment = Experiment(PROBLEMS["sextic"], gp.Evolution(1000, 0, initial=gp.FullTrees(11)), 1, False, ())
     next(workers.perform_here(experiment.perform, [0], DEFAULT))
+    assert LEFTOVERS.blocks
+    workers._work(source.FINGERPRINT, experiment.perform, DEFAULT, 0)
     assert LEFTOVERS.blocks is None

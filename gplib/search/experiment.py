@@ -7,7 +7,7 @@ import numpy as np
 
 from ..operators.state import RunState, bytes_per_node
 from ..scoring.problem import BaseProblem
-from ..support.memory import LEFTOVERS, MOST_LEFT, OutOfMemory, ProgramTooLarge, granted
+from ..support.memory import LEFTOVERS, OutOfMemory, ProgramTooLarge, granted
 from ..trees.brood import INDIVIDUAL
 from ..trees.forest import MAX_CAPACITY
 from ..trees.tree import Tree
@@ -98,7 +98,8 @@ class _Logbook:
             for name in columns:
                 self._require_no_clash(name, measure)
             row |= columns
-        self.room_for_trees -= sum(tree.size for tree in trees_in(row))
+        for value in row.values():
+            self.room_for_trees -= sum(tree.size for tree in trees_in(value))
         if self.room_for_trees < 0:
             raise OutOfMemory("the recorded champions or other programs have outgrown their memory")
         self.measured.append(row)
@@ -165,5 +166,5 @@ class Experiment:
             remedy = self._remedy(error, wanted_memory, memory)
             return logbook.record(None, f"run {number} stopped in generation {logbook.steps}: {error}. {remedy}")
         finally:
-            if run.peak_bytes > MOST_LEFT:
+            if run.peak_bytes > LEFTOVERS.most:
                 LEFTOVERS.free()

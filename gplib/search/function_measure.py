@@ -23,6 +23,8 @@ RESERVED = {"run", "generation", "solved", "size", *(SUMMARY.names or ())}
 
 def trees_in(value: object) -> Iterator[Tree]:
     """The programs in a value, which may be a list, a dict, an array or a data frame of further values."""
+    if isinstance(value, float):  # most values, and the tests below are slow
+        return
     if isinstance(value, Tree):
         yield value
     elif isinstance(value, Mapping):

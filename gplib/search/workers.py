@@ -19,6 +19,7 @@ from .copies import Performer
 from .experiment import RunRecord
 
 Arrivals = Iterator[tuple[int, RunRecord]]
+MOST_LEFT = 200_000_000  # bytes that a run may leave to a worker's next one; joblib takes 300 MB for a leak
 
 
 class _Failure(NamedTuple):
@@ -67,7 +68,7 @@ def _work(
 ) -> tuple[int, RunRecord | _Failure]:
     """What a worker does."""
     _require_same_engine(fingerprint)
-    LEFTOVERS.keep()
+    LEFTOVERS.keep(MOST_LEFT)
     try:
         return number, perform(number, memory)
     except Exception as error:

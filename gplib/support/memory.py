@@ -1,5 +1,6 @@
 """How much memory a run may reserve, and the errors when it needs more."""
 
+import math
 import threading
 import weakref
 from typing import TYPE_CHECKING
@@ -17,8 +18,7 @@ LEAST = 1e6
 CACHE_LINE = 64  # bytes
 HUGE_PAGE = 2**21
 LARGE = 16 * HUGE_PAGE
-MOST_LEFT = 200_000_000  # bytes that a run may leave to the next; joblib takes 300 MB in a worker for a leak
-PATIENCE = 0.5  # seconds for which an idle worker keeps them
+PATIENCE = 0.5  # seconds for which an idle worker keeps what its last run left
 
 
 class OutOfMemory(MemoryError):
@@ -59,9 +59,11 @@ class Leftovers:
     def __init__(self) -> None:
         self.blocks: dict[int, np.ndarray] | None = None  # by size; None unless they are being kept
         self.timer: threading.Timer | None = None
+        self.most = math.inf
 
-    def keep(self) -> None:
-        """Keep blocks from now until `free` is called."""
+    def keep(self, most: float = math.inf) -> None:
+        """Keep blocks from now until `free` is called, as it must be after a run that used more than `most` bytes."""
+        self.most = most
         if self.timer is not None:
             self.timer.cancel()
         if self.blocks is None:
