@@ -56,17 +56,12 @@ def _one_node(forest: Forest, rng: np.ndarray, settings: int, child: Individual,
 def _relabel_each(forest: Forest, rng: np.ndarray, child: Individual, chance: float) -> None:
     """Relabel each node with this chance. In place of a coin for each, draw the gap to the next one that is hit."""
     point = -1.0  # a float, since a gap can be huge
-    log_of_miss = 0.0  # worked out when it is first needed
     while chance > 0:
         draw = uniform(rng)
         nodes_left = child.length - 1 - point
         if draw > chance * nodes_left:
             return  # the gap would surely pass the end, so spare the logarithms
-        gap = 0.0
-        if chance < 1:
-            if log_of_miss == 0:
-                log_of_miss = math.log1p(-chance)
-            gap = np.floor(math.log1p(-draw) / log_of_miss)
+        gap = np.floor(math.log1p(-draw) / math.log1p(-chance)) if chance < 1 else 0.0
         point += 1 + gap
         if point >= child.length:
             return

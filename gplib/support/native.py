@@ -1,4 +1,4 @@
-"""What Numba has no syntax for: prefetching, sealed types, values at an address, and calls by address.
+"""What Numba has no syntax for: prefetching, whole copies, sealed types, values at an address, and calls by address.
 
 The last three join the engine to a reader's compiled function. The engine's loops call it by its address, so they are
 compiled once and kept on disk, whatever the reader writes. The function finds the run's arrays at another address.
@@ -19,6 +19,7 @@ from .jit import Kernel
 intrinsic: Callable[[Kernel], Kernel] = extending.intrinsic
 
 PREFETCH_HINTS = (0, 3, 1)  # to LLVM: for reading, into the nearest cache, and data rather than code
+_COPY_OPTIONS: Any = {"_nrt": False, "forceinline": True}  # as for a kernel
 
 
 def prefetch(array: np.ndarray, offset: int) -> None:
@@ -48,7 +49,7 @@ def copy_record(target: np.ndarray, to: int, source: np.ndarray, at: int) -> Non
     target[to] = source[at]
 
 
-@extending.overload(copy_record, jit_options={"_nrt": False, "forceinline": True})
+@extending.overload(copy_record, jit_options=_COPY_OPTIONS)
 def _compile_copy(target, to, source, at):  # type: ignore[no-untyped-def]  # Numba wants the lambda's signature
     return lambda target, to, source, at: _move(target[to], source[at])
 
@@ -56,7 +57,8 @@ def _compile_copy(target, to, source, at):  # type: ignore[no-untyped-def]  # Nu
 @intrinsic
 def _move(typing: Any, target: Any, source: Any) -> Any:
     def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        cgutils.raw_memmove(builder, *arguments, cgutils.intp_t(1), target.size)
+        to, source = arguments
+        cgutils.raw_memmove(builder, to, source, count=cgutils.intp_t(1), itemsize=target.size)
         return context.get_dummy_value()
 
     return types.none(target, target), write
