@@ -140,6 +140,23 @@ def test_expected_copies_follow_the_mean_rank_of_each_tie(costs):
     assert expected_by_rank(brood, len(costs)) == pytest.approx(2 - 2 * ranks / (len(costs) - 1))
 
 
+def test_two_children_are_the_same_when_their_paths_do_not_all_fit():
+    (chain,) = first_programs(PARITY, gp.MinimalTrees(100), 1)
+
+    def crossed(room):
+        run = new_run(PARITY, room=room)
+        run.population = gp.GivenTrees(chain).brood(run, 1)
+        breed = gp.SubtreeCrossover(1, children=2).after(run, lambda n: run.copies_of(np.zeros(n, int)))
+        brood = breed(400)
+        run.score(brood)
+        return brood[["point", "length", "depth", "fitness"]].tolist(), run.forest.state[0].steps_dropped
+
+    roomy, dropped_in_roomy = crossed(1_000_000)
+    cramped, dropped_in_cramped = crossed(1500)
+    assert dropped_in_roomy == 0 < dropped_in_cramped
+    assert cramped == roomy
+
+
 def test_crossover_points():
     crossed = children(SEXTIC, gp.SubtreeCrossover(), gp.UniformTrees(41), 6000)
     assert len(crossed) / 6000 == pytest.approx(0.9, abs=0.015)
