@@ -8,6 +8,7 @@ from scipy.optimize import minimize
 
 from gplib import survey
 from gplib.analysis.forecast import Constants, NoForecast, Trend, trend_of
+from gplib.analysis.growth import history_of
 
 RUNS = 16
 SEED = 1
@@ -30,7 +31,8 @@ def cases(histories: list[pd.DataFrame], span: tuple[int, int], runs: int) -> li
             outcome = group.mean_size[group.generation == then]
             if len(outcome) == runs:
                 with contextlib.suppress(NoForecast):
-                    found.append((trend_of(group[group.generation <= now], then), outcome.mean()))
+                    seen = group[group.generation <= now]
+                    found.append((trend_of(seen, history_of(seen), then), outcome.mean()))
     return found
 
 

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import gplib as gp
 from gplib import survey
 from gplib.analysis.forecast import FITTED, trend_of
+from gplib.analysis.growth import history_of
 from gplib.analysis.limits import acting_limit
 
 PARITY = gp.Parity(5)
@@ -23,8 +24,16 @@ def quadratic(speeds=(0.5,), last=30):
     return history.assign(max_size=4 * history.mean_size)
 
 
+def trend_in(source, generation):
+    return trend_of(source, history_of(source), generation)
+
+
+def limit_of(source):
+    return acting_limit(source, history_of(source))
+
+
 def test_a_forecast_worked_by_hand():
-    trend = trend_of(quadratic(), 100)
+    trend = trend_in(quadratic(), 100)
     assert trend == pytest.approx((324, 0.5, 4, 1, 1, 30, 100))
     constants = FITTED._replace(scale=0.5, speed_power=1, spread_power=0.5, error_of_law=0.6, error_of_run=0.8)
     factor = np.exp(np.sqrt(0.7))
@@ -32,7 +41,7 @@ def test_a_forecast_worked_by_hand():
 
 
 def test_runs_are_carried_on_one_by_one():
-    trend = trend_of(quadratic([0, 1]), 100)
+    trend = trend_in(quadratic([0, 1]), 100)
     now = (3**2 + 33**2) / 2
     then = (3**2 + 103**2) / 2
     assert trend.speed == pytest.approx((np.sqrt(then) - np.sqrt(now)) / 70)
@@ -92,7 +101,7 @@ def test_it_declines_with_the_reason(history, generation, reason):
 @pytest.mark.parametrize(("limit", "words"), [({"max_size": 61}, "61 nodes"), ({"max_depth": 8}, "8 levels")])
 def test_a_limit_is_seen_in_a_study_and_in_its_tables(limit, words):
     study = gp.run(PARITY, gp.Evolution(100, 30, **limit), runs=4, individuals=True)
-    assert acting_limit(study) == f"the limit of {words}"
+    assert limit_of(study) == f"the limit of {words}"
     for table in study.history, study.individuals:
         with pytest.raises(gp.NoForecast, match=f"a limit of about {words} is acting"):
             gp.forecast(table)
@@ -100,17 +109,17 @@ def test_a_limit_is_seen_in_a_study_and_in_its_tables(limit, words):
 
 def test_no_limit_is_seen_in_a_free_run():
     history = gp.run(PARITY, gp.Evolution(100, 30, max_size=None), runs=40).history
-    assert [acting_limit(run) for _, run in history.groupby("run")] == [""] * 40
+    assert [limit_of(run) for _, run in history.groupby("run")] == [""] * 40
 
 
 def test_a_short_history_suggests_no_limit():
     history = gp.run(gp.Ant(), gp.Evolution(100, 8), runs=40).history
-    assert [acting_limit(run) for _, run in history.groupby("run")] == [""] * 40
+    assert [limit_of(run) for _, run in history.groupby("run")] == [""] * 40
 
 
 def test_a_limit_is_seen_without_mean_depths_and_in_every_fifth_generation():
     history = quadratic().assign(max_depth=lambda table: (6 + table.generation).clip(upper=18))
-    assert acting_limit(history) == acting_limit(history[::5]) == "a limit of about 18 levels"
+    assert limit_of(history) == limit_of(history[::5]) == "a limit of about 18 levels"
 
 
 def test_a_size_at_which_several_runs_stop_is_a_limit():
@@ -157,7 +166,7 @@ def test_a_limit_that_is_still_ahead():
         return gp.run(PARITY, gp.Evolution(100, 30, max_size=limit), runs=4)
 
     free = gp.forecast(study(None))
-    assert not acting_limit(study(int(free.mean)))
+    assert not limit_of(study(int(free.mean)))
     with pytest.raises(gp.NoForecast, match="nodes will act before generation 100"):
         gp.forecast(study(int(free.mean)))
     assert gp.forecast(study(int(2 * free.mean))).high == int(2 * free.mean) < free.high

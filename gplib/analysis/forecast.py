@@ -120,12 +120,11 @@ def _require_growth(sizes: pd.DataFrame) -> None:
         raise NoForecast("size has stopped growing, as it does under a limit or a penalty")
 
 
-def trend_of(source: Study | pd.DataFrame, generation: int) -> Trend:
-    """Read the trend from a history, or decline with `NoForecast`."""
-    history = history_of(source)
+def trend_of(source: Study | pd.DataFrame, history: pd.DataFrame, generation: int) -> Trend:
+    """Read the trend from a source's history, or decline with `NoForecast`."""
     sizes = _by_run(history, "mean_size")
     _require_enough(sizes, generation)
-    limit = acting_limit(source)
+    limit = acting_limit(source, history)
     if limit:
         raise NoForecast(f"{limit} is acting")
     _require_growth(sizes)
@@ -149,14 +148,14 @@ def trend_of(source: Study | pd.DataFrame, generation: int) -> Trend:
     )
 
 
-def _within_limits(source: Study | pd.DataFrame, size: Interval, generation: int) -> Interval:
-    size_limit = known_limit(source, "size")
-    depth_limit = known_limit(source, "depth")
+def _within_limits(source: Study | pd.DataFrame, history: pd.DataFrame, size: Interval, generation: int) -> Interval:
+    size_limit = known_limit(source, history, "size")
+    depth_limit = known_limit(source, history, "depth")
     soon = f"will act before generation {generation}"
     if size_limit is not None and size.mean > FELT * size_limit:
         raise NoForecast(f"{limit_in_words(source, 'size', size_limit)} {soon}")
     if depth_limit is not None:
-        depths = _carried_on(_by_run(history_of(source), "mean_depth"), generation)
+        depths = _carried_on(_by_run(history, "mean_depth"), generation)
         if depths.mean() > FELT * depth_limit:
             raise NoForecast(f"{limit_in_words(source, 'depth', depth_limit)} {soon}")
     return size._replace(high=min(size.high, size_limit or np.inf))
@@ -208,9 +207,9 @@ def forecast(source: Study | pd.DataFrame, generation: int = 100) -> Interval:
     True
     """
     checks.whole("generation", generation, 1, 10**9)
-    summary = source if isinstance(source, Study) else history_of(source)  # so that a large table is summed up once
+    history = history_of(source)
     control = size_control(source)
     if control:
         raise NoForecast(f"{control} is acting")
-    size = trend_of(summary, int(generation)).expected()
-    return _within_limits(summary, size, int(generation))
+    size = trend_of(source, history, int(generation)).expected()
+    return _within_limits(source, history, size, int(generation))

@@ -1,11 +1,13 @@
-"""Whether a limit on size or depth is holding some runs down."""
+"""Whether a limit on size or depth is holding some runs down.
+
+A ``source`` is a study or a table, and the ``history`` beside it is what `history_of` made of it.
+"""
 
 from typing import NamedTuple
 
 import pandas as pd
 
 from ..search.study import Study
-from .growth import history_of
 
 UNITS = {"size": "nodes", "depth": "levels"}
 LAST_PART = 0.25  # of a run's generations, in which we look
@@ -37,11 +39,11 @@ def _shared_ceiling(history: pd.DataFrame) -> float | None:
     return float(ceiling) if has_grown_to_it and has_witnesses else None
 
 
-def known_limit(source: Study | pd.DataFrame, measure: str) -> float | None:
+def known_limit(source: Study | pd.DataFrame, history: pd.DataFrame, measure: str) -> float | None:
     """The limit on "size" or "depth" that a study states, or that a table's runs put beyond doubt."""
     if isinstance(source, Study):
         return getattr(source.search, f"max_{measure}")
-    return _shared_ceiling(history_of(source)) if measure == "size" else None
+    return _shared_ceiling(history) if measure == "size" else None
 
 
 def limit_in_words(source: Study | pd.DataFrame, measure: str, limit: float) -> str:
@@ -83,16 +85,15 @@ def _apparent_limit(history: pd.DataFrame, measure: str) -> float | None:
     return float(largest.max()) if has_grown and not is_one_program else None
 
 
-def acting_limit(source: Study | pd.DataFrame) -> str:
+def acting_limit(source: Study | pd.DataFrame, history: pd.DataFrame) -> str:
     """Words for the limit that holds the runs down, such as "the limit of 500 nodes", or "" if none does.
 
     A run is held if its largest or deepest program is at the limit through most of its last quarter. A table does
     not say what its limits were, so there we try the greatest size and depth in it. That is a guess, unless several
     runs share the size.
     """
-    history = history_of(source)
     for measure in UNITS:
-        limit = known_limit(source, measure)
+        limit = known_limit(source, history, measure)
         test = _KNOWN
         if limit is None and not isinstance(source, Study):
             limit = _apparent_limit(history, measure)

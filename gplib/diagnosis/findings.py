@@ -118,6 +118,6 @@ def examine(
     descent = trace_descent(source, maximise, neutral) if has_parents else None
     progress = measure_progress(source, table, history, maximise)
     summary = source if isinstance(source, Study) else history  # so that a large table is not summed up again
-    limit = acting_limit(summary)
+    limit = acting_limit(source, history)
     obstacle = "" if isinstance(source, Study) else why_no_limit_shows(history)
     return Findings(history, arities, descent, progress, limit, obstacle, _look_ahead(summary, history))
