@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from numpy.typing import ArrayLike
 
 import gplib as gp
 
-from .analysis.remembered import remembered
+from .analysis.remembered import Code
 from .operators.selection import Selection
 from .operators.state import RunState
 from .operators.variation import ATTEMPTS, Source, Variation, stages_of
@@ -30,7 +29,7 @@ from .trees.paths import locate
 BLINDS = {"protection": ("parent", 1.2), "removal bias": ("cut", 2.0), "depth": ("depth", 1.2)}
 SWITCHES = (*BLINDS, "crossover bias", "tiny undone", "tiny spared")
 CLASSES_PER_TRAIT = 128  # enough for the largest program
-_SOURCE = Path(__file__).read_text("utf-8")  # an edit to this file must not find the studies that it made before
+CODE = Code(__file__)
 
 
 def tournaments_among_equals(
@@ -297,7 +296,6 @@ def run(
         study = gp.run(problem, switched, runs, seed, workers=workers, measures=[board, *measures])
         return study.history, study.best
 
-    code = (_SOURCE, list(BLINDS.items()), pd.__version__)
-    settings = (problem, search, names, runs, seed, tiny, sham, measures)
-    history, best = remembered(evolve, (code, settings)) if cache else evolve()
+    settings = (problem, search, names, runs, seed, tiny, sham, measures, list(BLINDS.items()), pd.__version__)
+    history, best = CODE.remembered(evolve, settings) if cache else evolve()
     return gp.Study(problem, switched, int(seed), history, best, recorded=None)

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import plain
 import pytest
 from helpers import PROBLEMS, programs
@@ -6,6 +7,7 @@ from hypothesis import given
 from scipy import stats
 
 import gplib as gp
+from gplib.analysis.outcome_means import outcome_means
 from gplib.analysis.viability import _changes_output
 
 SEXTIC, ANT, MAZE, PARITY = (PROBLEMS[name] for name in ("sextic", "ant", "maze", "parity"))
@@ -78,6 +80,28 @@ def test_shortcuts_for_idle_code_change_nothing(problem):
     assert table.viable.tolist() == every_probe[:, :-1].any(axis=1).tolist()
     assert 0 < table.viable.sum() < 81
     assert gp.viability(problem, tree, [40, 0, 1]).equals(table.loc[[40, 0, 1]])
+
+
+@pytest.mark.parametrize("mutation", [None, gp.FairMutation(), gp.PointMutation()])
+def test_outcome_means_are_those_of_each_programs_children(mutation):
+    trees = pd.Series(map(SEXTIC.parse, ["add(0.05, mul(0, sub(x, 1)))", "x"]), index=["large", "small"])
+    table = outcome_means(SEXTIC, trees, mutation, n=200, seeds=[7, 3], cache=False)
+    for (name, tree), seed in zip(trees.items(), [7, 3]):
+        children = gp.mutants(SEXTIC, tree, mutation, 200, seed) if mutation else gp.self_crossovers(SEXTIC, tree)
+        assert table.outcome[name].tolist() == ["worse", "neutral", "better"]
+        for row in table.loc[name].itertuples():
+            these = children[children.outcome == row.outcome]
+            expected = [*these[["removed", "inserted", "change"]].mean(), len(these) / len(children)]
+            expected.append(len(these.query("removed == inserted == 1")) / len(children))
+            assert row[2:] == pytest.approx(expected, nan_ok=True)
+
+
+def test_outcome_means_of_no_programs_or_of_the_wrong_things():
+    assert outcome_means(SEXTIC, []).empty
+    with pytest.raises(ValueError, match="a number for each of the 1 trees, not 2"):
+        outcome_means(SEXTIC, [SEXTIC.parse("x")], seeds=[1, 2])
+    with pytest.raises(ValueError, match="each of trees"):
+        outcome_means(SEXTIC, ["x"])
 
 
 def test_mutants():

@@ -12,6 +12,8 @@ from distributed import Client
 from helpers import python
 
 import gplib as gp
+from gplib.analysis.outcome_means import outcome_means
+from gplib.analysis.remembered import Code
 from gplib.search.experiment import Experiment
 from gplib.search.run import cache_paths
 from gplib.support import source, store
@@ -112,6 +114,44 @@ def test_viability_is_kept_under_all_its_settings(tmp_path, monkeypatch):
             assert gp.viability(**usual | change).equals(table)
         written.append({path: path.stat().st_ino for path in tmp_path.iterdir()})
     assert written[0] == written[1] and len(written[0]) == len(changes)
+
+
+def test_outcome_means_are_kept_under_all_their_settings(tmp_path, monkeypatch):
+    sextic = gp.Sextic()
+    first, second, third = map(sextic.parse, ["mul(x, add(x, 0.5))", "mul(x, add(x, 0.25))", "mul(x, sub(x, 0.5))"])
+    usual = {"problem": sextic, "trees": [first], "mutation": gp.FairMutation(), "n": 50}
+    changes = [{}, {"trees": [second]}, {"trees": [third]}, {"mutation": None}, {"mutation": gp.PointMutation()}]
+    changes += [{"n": 51}, {"seeds": [2]}, {"neutral": 0.5}, {"problem": gp.Sextic(seed=2)}]
+    fresh = [outcome_means(**usual | change, cache=False) for change in changes]
+
+    monkeypatch.setenv("GPLIB_CACHE", str(tmp_path))
+    written = []
+    for _ in range(2):
+        for change, table in zip(changes, fresh):
+            assert outcome_means(**usual | change).equals(table)
+        written.append({path: path.stat().st_ino for path in tmp_path.iterdir()})
+    assert written[0] == written[1] and len(written[0]) == len(changes)
+
+
+def test_a_map_of_large_shapes_is_kept_under_its_sizes_and_arities(tmp_path, monkeypatch):
+    monkeypatch.setenv("GPLIB_CACHE", str(tmp_path))
+    requests = [([1001], [2]), ([1003], [2]), ([1001], [1, 2]), ([11], [2])]
+    fresh = [gp.shape_map(*request) for request in requests]
+    assert len({table["mean"].item() for table in fresh}) == 4
+    written = {path: path.stat().st_ino for path in tmp_path.iterdir()}
+    assert all(gp.shape_map(*request).equals(table) for request, table in zip(requests, fresh))
+    assert len(written) == 3 and written == {path: path.stat().st_ino for path in tmp_path.iterdir()}
+
+
+def test_an_analysis_is_done_again_after_an_edit_to_any_of_its_code(tmp_path, monkeypatch):
+    def result(own_text, used_text, answer):
+        (tmp_path / "own.py").write_text(own_text)
+        (tmp_path / "used.py").write_text(used_text)
+        code = Code(tmp_path / "own.py", Code(tmp_path / "used.py"))
+        return code.remembered(lambda: answer, ())
+
+    monkeypatch.setenv("GPLIB_CACHE", str(tmp_path / "cache"))
+    assert [result("a", "b", 1), result("a", "b", 2), result("A", "b", 3), result("a", "B", 4)] == [1, 1, 3, 4]
 
 
 def test_runs_with_foreign_code_are_never_cached(performed):

@@ -1,12 +1,15 @@
+import gc
 import json
 from importlib.metadata import version
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 import pybtex.database
 import pytest
 import seaborn as sns
 from matplotlib.text import Text
+from PIL import Image, ImageSequence
 
 import gplib as gp
 from gplib.report import plots
@@ -178,3 +181,22 @@ def test_a_figure_is_drawn_once_for_each_file_and_frame(tmp_path):
     report.figure("film", figure, pd.DataFrame({"x": [1]}), "Mine.", frames=range(2))
     assert len(draws) == len(["png", "svg", "pdf"]) + 2
     assert ax.get_position().bounds != unplaced
+    assert gc.isenabled()
+
+
+def test_a_film_is_the_same_if_only_what_is_animated_is_drawn_again(tmp_path):
+    def film(animated):
+        figure, ax = plots.panels(height=2)
+        ax.set(xlim=(0, 4), ylim=(0, 2))
+        (dot,) = ax.plot([0], [1], "o", animated=animated)
+        frames = (dot.set_xdata([x]) for x in (1, 2, 3))
+        report.figure("film", figure, pd.DataFrame({"x": [1]}), "Mine.", frames)
+        with Image.open(tmp_path / "film.gif") as gif:
+            return np.array([still.convert("RGB") for still in ImageSequence.Iterator(gif)])
+
+    report = gp.Report(folder=tmp_path)
+    whole = film(animated=False)
+    assert len({still.tobytes() for still in whole}) == 3
+    assert np.array_equal(film(animated=True), whole)
+    with pytest.raises(ValueError, match="frames yielded nothing"):
+        report.figure("film", plots.panels()[0], pd.DataFrame({"x": [1]}), "Mine.", frames=[])

@@ -14,6 +14,7 @@ from ..search.study import Study
 from ..support import checks
 from .parents import NOBODY, find_relatives, names_nobody
 from .pruning import check_childless, is_declared_complete
+from .remembered import Code
 from .tables import flags, individuals
 
 NEUTRAL = 1e-6  # a change of less than this share of the typical fitness is no change
@@ -22,6 +23,7 @@ OUTCOMES = ("worse", "neutral", "better")
 WORSE, SAME, BETTER = range(len(OUTCOMES))
 _OUTCOME_TYPE = pd.CategoricalDtype(OUTCOMES)
 FAMILY_COLUMNS = ("generation", "individual", "parent", "size", "fitness")
+CODE = Code(__file__)
 
 
 def neutral_threshold(fitnesses: ArrayLike, neutral: float | None = None) -> float:
@@ -60,7 +62,9 @@ class Families:
     Attributes
     ----------
     run, rows, generations
-        The run's name, its part of the table, and its generations in order.
+        The run's name, its part of the table, and its generations. The last two are in order of generation.
+    starts
+        The position of each generation's first row.
     step
         The individual's place in ``generations``.
     parent
@@ -76,6 +80,7 @@ class Families:
     run: Hashable
     rows: pd.DataFrame
     generations: np.ndarray
+    starts: np.ndarray
     step: np.ndarray
     parent: np.ndarray
     size: np.ndarray
@@ -95,7 +100,7 @@ class Families:
     @cached_property
     def population(self) -> np.ndarray:
         """The number of individuals in each generation."""
-        return np.bincount(self.step)
+        return np.diff(self.starts, append=len(self.rows))
 
     @cached_property
     def varied(self) -> np.ndarray | None:
@@ -127,7 +132,7 @@ class Families:
 
     def total(self, values: np.ndarray) -> np.ndarray:
         """Sum a value of each individual over each generation."""
-        return np.bincount(self.step, values)
+        return np.add.reduceat(values, self.starts, dtype=float)
 
     def mean(self, values: np.ndarray) -> np.ndarray:
         """Average a value of each individual over each generation."""
@@ -178,13 +183,18 @@ def _check_sizes(family: Families) -> None:
 
 
 def _link(run: Hashable, rows: pd.DataFrame, maximise: bool | None, elites: int) -> Families:
-    step, generations = pd.factorize(rows["generation"], sort=True)
-    generations = generations.to_numpy()
+    if not rows["generation"].is_monotonic_increasing:
+        rows = rows.sort_values("generation", kind="stable")
+    generation = rows["generation"].to_numpy()
+    starts = np.append(0, np.flatnonzero(generation[1:] != generation[:-1]) + 1)
+    generations = generation[starts]
     before_gaps = generations[:-1][np.diff(generations) != 1]
     if len(before_gaps):
         raise ValueError(f"generation {before_gaps[0] + 1:g} is missing: parents need every generation")
+    step = np.arange(len(starts)).repeat(np.diff(starts, append=len(rows)))
     parent = find_relatives(rows, step, "parent")
-    return Families(run, rows, generations, step, parent, rows["size"].to_numpy(float), _losses(rows, maximise), elites)
+    size = rows["size"].to_numpy(float)
+    return Families(run, rows, generations, starts, step, parent, size, _losses(rows, maximise), elites)
 
 
 def _runs(table: pd.DataFrame) -> Iterable[tuple[Hashable, pd.DataFrame]]:
@@ -227,5 +237,5 @@ class Pedigree:
             if self.needs_checks:
                 _check_sizes(family)
                 if not is_declared_complete(self.table):
-                    check_childless(rows, family.step, family.parent)
+                    check_childless(family.rows, family.step, family.parent)
             yield family

@@ -11,12 +11,15 @@ from ..trees.brood import graft_all, new_brood
 from ..trees.forest import rewind
 from ..trees.planting import nodes_of, plant
 from ..trees.tree import Tree, check_tree
+from . import families, space
 from .families import neutral_threshold, outcomes
+from .remembered import Code
 from .space import check_bench, on_workbench
 
 MAX_SELF_CROSSED = 3_001  # nodes, for 9 million children
 BATCH = 1_000  # children that are made, scored and forgotten together
 MOST_UNTOUCHED = 100_000  # children in a row that an operator may leave alone, before we give up on it
+CODE = Code(__file__, families.CODE, space.CODE)
 
 
 class _Family:

@@ -27,7 +27,8 @@ def fates(family: Families, neutral: float) -> pd.DataFrame:
     obstacle = why_no_fates(family)
     if obstacle:
         raise ValueError(f"removal bias is undefined: {obstacle}")
-    varied = family.varied
+    assert family.varied is not None
+    varied = np.flatnonzero(family.varied)
     step = family.step[varied]
     outcome = family.outcome(neutral)[varied]
     change = family.change[varied]
@@ -60,7 +61,7 @@ def fates(family: Families, neutral: float) -> pd.DataFrame:
         columns[f"pooled_{group}"] = ratio(100 * gained, parents_nodes[:, codes].sum(axis=1))
         if removed is not None:
             columns[f"removed_{group}"] = ratio(removed[:, codes].sum(axis=1), members)
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns, copy=False)
 
 
 def removal_bias(

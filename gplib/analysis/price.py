@@ -19,26 +19,29 @@ def _actual_children(family: Families) -> np.ndarray:
     return children * (family.population / in_all)[family.step]
 
 
-def _expected_children(family: Families, tournament: int) -> np.ndarray:
+def _expected_in_generation(cost: np.ndarray, tournament: int, elites: int) -> np.ndarray:
     """Each individual's expected children, by tournaments or as an elite, over the mean. Equals share their chances."""
-    checks.whole("tournament", tournament, 1, MAX_TOURNAMENT)
-    cost = family.numbers("cost") if "cost" in family.rows else family.loss
-    # Equals are those of one generation and one cost. Their groups are in order of generation, and then of cost.
-    costs, rank = np.unique(np.where(np.isnan(cost), np.inf, cost), return_inverse=True)
-    groups, group, equals = np.unique(family.step * len(costs) + rank, return_inverse=True, return_counts=True)
-    step = groups // len(costs)
-    population = family.population[step]
-    worse = np.cumsum(family.population)[step] - np.cumsum(equals)
+    population = len(cost)
+    _, group, equals = np.unique(cost, return_inverse=True, return_counts=True)  # the groups are in order of cost
+    worse = population - np.cumsum(equals)
     no_better = worse + equals
     # One of its equals wins if all who are drawn are no better than it, but not all are worse.
     chance_of_equals = (no_better / population) ** tournament - (worse / population) ** tournament
     by_tournament = population * chance_of_equals / equals
-    if not family.elites:
+    if not elites:
         return by_tournament[group]
     better = population - no_better
-    chance_to_be_elite = np.clip(family.elites - better, 0, equals) / equals
-    tournaments_share = 1 - family.elites / population
+    chance_to_be_elite = np.clip(elites - better, 0, equals) / equals
+    tournaments_share = 1 - elites / population
     return (tournaments_share * by_tournament + chance_to_be_elite)[group]
+
+
+def _expected_children(family: Families, tournament: int) -> np.ndarray:
+    checks.whole("tournament", tournament, 1, MAX_TOURNAMENT)
+    cost = family.numbers("cost") if "cost" in family.rows else family.loss
+    cost = np.where(np.isnan(cost), np.inf, cost)
+    generations = np.split(cost, family.starts[1:])
+    return np.concatenate([_expected_in_generation(costs, tournament, family.elites) for costs in generations])
 
 
 def _covariance_parts(family: Families, trait: np.ndarray, children: np.ndarray) -> np.ndarray:
@@ -77,7 +80,7 @@ def price_terms(family: Families, tournament: int | None = None) -> pd.DataFrame
     if tournament is not None:
         expected = _expected_children(family, tournament)
         columns["predicted"] = family.total(_covariance_parts(family, family.size, expected))[:-1]
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns, copy=False)
 
 
 def price(source: Study | pd.DataFrame, tournament: int | None = None, maximise: bool | None = None) -> pd.DataFrame:

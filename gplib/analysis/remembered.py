@@ -1,7 +1,9 @@
 """Keep the result of a slow analysis in the disk cache, as `run` keeps its runs."""
 
+import hashlib
 import pickle
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
 
 from ..support import store
@@ -10,18 +12,28 @@ from ..support.jit import IS_COMPILING
 Result = TypeVar("Result")
 
 
-def remembered(compute: Callable[[], Result], settings: tuple[object, ...]) -> Result:
-    """The result of ``compute()``, from the cache if it is there.
+class Code:
+    """A module's text as it was imported, so that an edit does not find the results from before it.
 
-    The settings must hold all that decides it but the engine, and that includes the analysis's own source.
-    If they involve a reader's code, nothing is kept.
+    A module makes its own with ``Code(__file__)``, and adds that of any other outside the engine that decides them.
     """
-    key = store.key_of(settings) if IS_COMPILING else None
-    if key is None:
-        return compute()
-    path = store.path_for(key)
-    result: Result | None = store.load(path)
-    if result is None:
-        result = compute()
-        store.save(path, pickle.dumps(result, protocol=5))
-    return result
+
+    def __init__(self, file: str, *others: "Code") -> None:
+        texts = [Path(file).read_text("utf-8"), *(other.digest for other in others)]
+        self.digest: str = hashlib.sha256("".join(texts).encode()).hexdigest()
+
+    def remembered(self, compute: Callable[[], Result], settings: tuple[object, ...]) -> Result:
+        """The result of ``compute()``, from the cache if it is there.
+
+        The settings must hold all that decides it, but for the engine and this code. If they involve a reader's
+        code, nothing is kept.
+        """
+        key = store.key_of((self.digest, settings)) if IS_COMPILING else None
+        if key is None:
+            return compute()
+        path = store.path_for(key)
+        result: Result | None = store.load(path)
+        if result is None:
+            result = compute()
+            store.save(path, pickle.dumps(result, protocol=5))
+        return result

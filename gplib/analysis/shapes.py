@@ -6,14 +6,15 @@ likely: its chances are in proportion to the counts.
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
+import scipy  # its slow parts are imported at their first use, and every plot imports this file
 from numpy.typing import ArrayLike
-from scipy import fft, optimize
 
 from ..support import checks
+from .remembered import Code
 
 EXACT_UP_TO = 10_001  # nodes; larger sizes use the limit law
 MAX_SIZE = 1e15
@@ -22,6 +23,8 @@ LOW = 0.05  # the quantiles of depth in the map
 HIGH = 0.95
 ROUNDING = 1e-13  # a smaller chance is the noise of the Fourier transform
 TIE_DECIMALS = 9  # shares that agree to so many decimals are equal
+LEAST_CACHED = 1000  # nodes; the shapes of smaller trees are counted in a few milliseconds
+CODE = Code(__file__)
 
 
 def node_arities(arities: Sequence[int]) -> tuple[int, ...]:
@@ -38,7 +41,7 @@ def _arity_chances(arities: tuple[int, ...]) -> np.ndarray:
     def surplus_children(ratio: float) -> float:
         return sum((arity - 1) * ratio**arity for arity in arities)
 
-    ratio = optimize.brentq(surplus_children, 1e-9, 2)  # the surplus is negative near 0, and positive at 2
+    ratio = scipy.optimize.brentq(surplus_children, 1e-9, 2)  # the surplus is negative near 0, and positive at 2
     weights = np.array([ratio**arity if arity in arities else 0 for arity in range(max(arities) + 1)])
     return weights / weights.sum()
 
@@ -49,12 +52,12 @@ def _one_level_deeper(by_size: np.ndarray, chances: np.ndarray) -> np.ndarray:
     As power series, the result is z times the sum of ``chances[a] * by_size**a``. The sum goes by Horner's rule,
     and series are multiplied by Fourier transform.
     """
-    length = fft.next_fast_len(2 * len(by_size), real=True)
-    spectrum = fft.rfft(by_size, length)
+    length = scipy.fft.next_fast_len(2 * len(by_size), real=True)
+    spectrum = scipy.fft.rfft(by_size, length)
     below_root = by_size * chances[-1]
     for chance in reversed(chances[1:-1]):
         below_root[0] += chance
-        product = fft.irfft(fft.rfft(below_root, length) * spectrum, length)
+        product = scipy.fft.irfft(scipy.fft.rfft(below_root, length) * spectrum, length)
         below_root = product[: len(by_size)]
     below_root[0] += chances[0]
     return np.append(0, below_root[:-1])  # the root adds one node
@@ -107,6 +110,23 @@ def _summary(depths: np.ndarray, within: np.ndarray) -> tuple[float, float, floa
     return quantile(LOW), commonest, (depths * shares).sum(), quantile(HIGH)
 
 
+def _rows(wanted: np.ndarray, arities: tuple[int, ...]) -> list[tuple[float, ...]]:
+    largest_counted = int(wanted[wanted <= EXACT_UP_TO].max(initial=1))
+    counted = _within_depth(arities, largest_counted)
+    rows: list[tuple[float, ...]] = []
+    for size in wanted.astype(int).tolist():
+        is_counted = size <= EXACT_UP_TO
+        if is_counted:
+            depths = np.arange(len(counted))
+            within = counted[:, size]
+        else:
+            depths, within = _limit_law(arities, size)
+        has_shapes = within[-1] > ROUNDING and (size - 1) % math.gcd(*arities) == 0
+        if has_shapes:
+            rows.append((size, *_summary(depths, within), is_counted))
+    return rows
+
+
 def shape_map(sizes: ArrayLike, arities: Sequence[int] = (2,)) -> pd.DataFrame:
     """Find the depths at which most trees of each size lie, to compare evolved programs with random ones.
 
@@ -151,17 +171,7 @@ def shape_map(sizes: ArrayLike, arities: Sequence[int] = (2,)) -> pd.DataFrame:
     arities = node_arities(arities)
     if max(arities) < 2:
         raise ValueError("arities must include 2 or more: a chain has only one shape")
-    largest_counted = int(wanted[wanted <= EXACT_UP_TO].max(initial=1))
-    counted = _within_depth(arities, largest_counted)
-    rows = []
-    for size in wanted.astype(int).tolist():
-        is_counted = size <= EXACT_UP_TO
-        if is_counted:
-            depths = np.arange(len(counted))
-            within = counted[:, size]
-        else:
-            depths, within = _limit_law(arities, size)
-        has_shapes = within[-1] > ROUNDING and (size - 1) % math.gcd(*arities) == 0
-        if has_shapes:
-            rows.append((size, *_summary(depths, within), is_counted))
+    work_out = partial(_rows, wanted, arities)
+    is_slow = ((wanted >= LEAST_CACHED) & (wanted <= EXACT_UP_TO)).any()
+    rows = CODE.remembered(work_out, (wanted, arities, scipy.__version__)) if is_slow else work_out()
     return pd.DataFrame(rows, columns=["size", "low", "commonest", "mean", "high", "counted"])

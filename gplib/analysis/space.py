@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from numbers import Real
-from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -22,13 +21,13 @@ from ..trees.planting import join_all
 from ..trees.random import shape_counts
 from ..trees.tree import Tree
 from .counting import count_programs
-from .remembered import remembered
+from .remembered import Code
 
 MAX_PROGRAMS = 20_000_000
 BATCH = 20_000  # nodes that are made, scored and forgotten together
 SMALL_BENCH = 50_000  # nodes
 LEAST_CACHED = 100_000  # nodes; fewer are scored in a few milliseconds
-_SOURCE = Path(__file__).read_text("utf-8")  # an edit to this file must not find the tables that it made before
+CODE = Code(__file__)
 
 Columns = dict[str, np.ndarray]
 Result = TypeVar("Result")
@@ -83,7 +82,7 @@ def _check_options(keep: tuple[float, float] | None, cache: bool) -> None:
 def _table(compute: Callable[[], Columns], settings: tuple[object, ...], nodes: int, cache: bool) -> pd.DataFrame:
     """The table of programs with so many nodes in all, which these settings decide."""
     is_cached = cache and nodes >= LEAST_CACHED
-    columns = remembered(compute, (_SOURCE, *settings)) if is_cached else compute()
+    columns = CODE.remembered(compute, settings) if is_cached else compute()
     return pd.DataFrame(columns, copy=False)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from functools import partial
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,14 +14,14 @@ from ..trees.brood import graft_all
 from ..trees.forest import Forest
 from ..trees.planting import nodes_of
 from ..trees.tree import Tree, check_tree
-from .remembered import remembered
+from .remembered import Code
 
 MAX_TESTED = 20_001  # nodes
 BATCH_BYTES = 20_000_000  # points are tested in batches of about this much memory
 BYTES_PER_NODE = 100  # generous, for the forest and the broods
 TRIAL_ROOM = 100_000  # nodes, for finding out what the probes of one point need
-LEAST_CACHED = 200  # points; fewer are tested in a few milliseconds
-_SOURCE = Path(__file__).read_text("utf-8")  # an edit to this file must not find the tables that it made before
+LEAST_CACHED = 50  # points; fewer are tested about as quickly as they are loaded
+CODE = Code(__file__)
 
 
 def _donors(problem: BaseProblem, forest: Forest, node: int, null: int | None) -> list[int]:
@@ -123,7 +122,7 @@ def viability(
     points
         The points to test, if not all. The time taken is in proportion to their number.
     cache
-        Keep the result for 200 points or more on disk, and reuse it. A problem with your own code is never cached.
+        Keep the result for 50 points or more on disk, and reuse it. A problem with your own code is never cached.
 
     Returns
     -------
@@ -159,7 +158,7 @@ def viability(
     test = partial(_operative_and_viable, problem, tree, wanted)
     if cache and len(wanted) >= LEAST_CACHED:
         source.require_no_edits()
-        operative, viable = remembered(test, (_SOURCE, BATCH_BYTES, problem, tree, wanted))
+        operative, viable = CODE.remembered(test, (BATCH_BYTES, problem, tree, wanted))
     else:
         operative, viable = test()
 
