@@ -5,6 +5,7 @@ setting was run. The part "fitting" gave `forecast` its constants. The part "tes
 subtree crossover, and the part "other" does so with other operators.
 """
 
+from collections.abc import Hashable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ import gplib as gp
 from . import standard
 from .operators.variation import Variation
 from .scoring.problem import BaseProblem
+from .support import checks
 
 FILE = Path(__file__).parent / "data" / "survey.csv"
 PARTS = ("test", "other", "fitting")
@@ -125,3 +127,29 @@ def run(setting: Any, runs: int, seed: int, generations: int = 100, individuals:
         until_depth=STOP_DEPTH,
     )
     return gp.run(_problems()[setting.problem], search, runs, seed, individuals=individuals, measures=gp.Turnover())
+
+
+def histories(settings: pd.DataFrame, runs: int, seed: int, generations: int = 100) -> dict[Hashable, pd.DataFrame]:
+    """`run` each of some settings, and keep its history.
+
+    Parameters
+    ----------
+    settings
+        Rows of `settings`.
+    runs, seed, generations
+        As for `run`.
+
+    Returns
+    -------
+    dict
+        A history under the number of each setting.
+
+    Examples
+    --------
+    >>> from gplib import survey
+    >>> histories = survey.histories(survey.settings().head(2), runs=2, seed=1, generations=3)
+    >>> [len(history) for history in histories.values()]
+    [8, 8]
+    """
+    checks.kind("settings", settings, pd.DataFrame, "rows of survey.settings()")
+    return {setting.Index: run(setting, runs, seed, generations).history for setting in settings.itertuples()}

@@ -211,3 +211,10 @@ def test_the_table_by_room_has_statements_and_numbers(report, tmp_path):
         **{"blocks": 10, "blocks low": 9.71, "blocks high": 10.29},
         "verdicts": "differs, reproduced",
     }
+
+
+def test_a_table_counts_the_claims_own_unit(report):
+    claim(report, INSIDE)
+    claim(report, INSIDE[:8], id="depth", unit="<settings>")
+    page = claim_tables.as_tables(rows(report))
+    assert ">50 runs<" in page and ">8 &lt;settings&gt;<" in page

@@ -51,10 +51,10 @@ def _statement_cell(row: Row, anchor: str, link: str) -> str:
     return "".join(parts)
 
 
-def _ours_cell(ours: Interval) -> str:
+def _ours_cell(ours: Interval, unit: str) -> str:
     estimate, _, limits = str(ours).partition(" ")
-    runs = f"{ours.runs} runs" if ours.runs else ""
-    return estimate + _small(limits) + _small(runs)
+    count = f"{ours.runs} {unit}" if ours.runs else ""
+    return estimate + _small(limits) + _small(count)
 
 
 def as_html(rows: Sequence[Row], page: str = "") -> str:
@@ -86,7 +86,7 @@ def as_html(rows: Sequence[Row], page: str = "") -> str:
         lines.append(f'<tr id="{escape(anchor)}" data-verdict="{row.verdict}" data-paper="{escape(paper)}">')
         lines.append(f"<td>{_statement_cell(row, anchor, link)}</td>")
         lines.append(f"<td>{escape(row.published or '–')}{_small(margin)}</td>")
-        lines.append(f"<td>{_ours_cell(row.ours)}</td>")
+        lines.append(f"<td>{_ours_cell(row.ours, row.unit)}</td>")
         lines.append(f"<td>{badge(row.verdict)}</td></tr>")
     lines.append("</tbody></table>")
     return "".join(lines)

@@ -65,6 +65,7 @@ class Claim:
     group: str = ""
     fitted: bool = False
     if_differs: str = ""
+    unit: str = "runs"
 
     def result(self, reading: str) -> Result:
         """The result under a reading. One that was not tried does not touch this claim, so ours stands."""
@@ -87,6 +88,8 @@ class Row:
         For "differs", what we know of the reason.
     others
         The estimate and the verdict under each other reading that was tried.
+    unit
+        What ``ours.runs`` counts.
     """
 
     id: str
@@ -99,6 +102,7 @@ class Row:
     depends_on: str
     note: str
     others: dict[str, tuple[Interval, str]]
+    unit: str
 
 
 def source_of(section: str | None) -> str:
@@ -265,6 +269,7 @@ def _row(claim: Claim, reading: str) -> Row:
         depends_on=reading if verdict == DEPENDS else "",
         note=claim.if_differs if verdict == DIFFERS else "",
         others=others,
+        unit=claim.unit,
     )
 
 

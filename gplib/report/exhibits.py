@@ -184,7 +184,8 @@ class Report:
         caption
             Its first sentence is the title of the citation.
         frames
-            A generator that changes the figure before each yield. It adds NAME.gif.
+            A generator that changes the figure before each yield. It adds NAME.gif. That is much quicker if all that
+            changes has Matplotlib's ``animated=True``, since the rest is then drawn once, beneath it.
 
         Returns
         -------
@@ -260,6 +261,7 @@ class Report:
         fitted: bool = False,
         skip_undefined: bool = False,
         if_differs: str = "",
+        unit: str = "runs",
     ) -> None:
         """Test a statement of one of the papers, or a hypothesis. `verdicts` shows the result.
 
@@ -286,6 +288,8 @@ class Report:
             Leave out the runs whose value is NaN because the measure does not apply to them.
         if_differs
             A sentence on the reason, shown if the verdict is "differs".
+        unit
+            What ``ours`` has a value for, if not runs. It is a plural, such as "settings".
 
         Raises
         ------
@@ -304,6 +308,7 @@ class Report:
         _require("statement", statement, str, "text")
         _require("group", group, str, "text")
         _require("if_differs", if_differs, str, "text")
+        _require("unit", unit, str, "text")
         _require("published", published, Published, "a kind from gplib.report.published, such as Mean(10)")
         if id in self._claims:
             is_rerun_of_a_cell = not self._book and self._claims[id].statement == statement
@@ -313,7 +318,7 @@ class Report:
         for reading, result in results.items():
             if self._book and result.verdict == NOT_MEASURED:
                 raise ValueError(f"the evidence for {id!r} is missing or infinite under the reading {reading!r}")
-        claim = Claim(id, statement, source_of(section), published, results, group, fitted, if_differs)
+        claim = Claim(id, statement, source_of(section), published, results, group, fitted, if_differs, unit)
         self._claims[id] = claim
         self._unshown[id] = claim
 
