@@ -4,12 +4,14 @@ import matplotlib
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from ..report import plots
 from ..report.style import BLACK, GREEN, GREY, PURPLE, RC
 from .findings import Findings
 
 _PLACE = ["run", "generation"]
+FEW_LEVELS = 200  # a narrow panel that ends sooner has room for ticks at 3 and 30
 
 
 def plotted_data(findings: Findings) -> pd.DataFrame:
@@ -58,6 +60,8 @@ def _plot_neutral(ax: Axes, data: pd.DataFrame) -> None:
 
 def _plot_shapes(ax: Axes, data: pd.DataFrame, arities: tuple[int, ...]) -> None:
     plots.shapes(ax, 2 * data["mean_size"].max(), arities, title="Among all shapes")
+    _, deepest = ax.get_xlim()
+    ax.xaxis.set_major_locator(LogLocator(subs=(1, 3) if deepest < FEW_LEVELS else (1,)))
     path = data.groupby("generation")[["mean_depth", "mean_size"]].mean()
     ax.plot(path["mean_depth"], path["mean_size"], color=BLACK)
 
