@@ -144,7 +144,7 @@ def ids_of(rows):
 
 
 def test_the_claims_file(claims):
-    columns = "id, chapter, source, claim, published, ours, low, high, runs, verdict, margin, depends_on"
+    columns = "id, chapter, source, claim, published, ours, low, high, runs, verdict, margin, depends_on, unit"
     assert ", ".join(claims.columns) == columns
     assert set(claims.verdict) <= {"reproduced", "compatible", "depends", "differs", "no published value"}
     assert claims.id.is_unique and claims.claim.is_unique

@@ -7,7 +7,8 @@ from pathlib import Path
 import joblib
 import psutil
 
-LONGEST = ("without-crossover", "which-cure", "two-cures", "protection", "quadratic", "growth-law")  # from cold
+# From cold. Protection comes after removal bias, so that it finds the runs that they share in the cache.
+LONGEST = ("without-crossover", "which-cure", "removal-bias", "quadratic", "two-cures", "protection", "growth-law")
 MOST_AT_ONCE = 4  # the longest is a quarter of the work, so further cores do more good as workers of gp.run
 MEMORY_EACH = 1.8e9  # bytes
 

@@ -14,8 +14,8 @@ from gplib.report.claims import FOR_HYPOTHESES, HYPOTHESIS, LOST_DETAILS, Row, d
 from gplib.report.published import COMPATIBLE, DEPENDS, DIFFERS, NO_VALUE, REPRODUCED
 
 VERDICTS = [REPRODUCED, COMPATIBLE, DEPENDS, DIFFERS, NO_VALUE, *FOR_HYPOTHESES.values()]
-COLUMNS = ["id", "chapter", "source", "claim", "published", "ours", "low", "high", "runs", "verdict", "unit"]
-COLUMNS += ["margin", "depends_on"]
+COLUMNS = ["id", "chapter", "source", "claim", "published", "ours", "low", "high", "runs", "verdict"]
+COLUMNS += ["margin", "depends_on", "unit"]
 
 
 def rows_by_page(kind: str) -> dict[str, list[Row]]:

@@ -103,9 +103,9 @@ def _stills(figure: Figure, frames: Iterable[object]) -> Iterator[Image.Image]:
     """A picture of each frame. If some artists are marked as animated, all the others are drawn only once."""
     width, height = figure.bbox.size
     renderer = RendererAgg(int(width), int(height), figure.dpi)
-    animated = figure.findobj(Artist.get_animated)
     background = None
     for _ in frames:
+        animated = figure.findobj(Artist.get_animated)
         if background is None or not animated:
             renderer.clear()
             figure.draw(renderer)  # this leaves out the animated artists
