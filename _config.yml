@@ -30,6 +30,7 @@ sphinx:
     myst_heading_anchors: 2
     napoleon_attr_annotations: false
     napoleon_use_ivar: true
+    napoleon_use_param: false # or parameters that share a description would each repeat it
     nb_code_prompt_hide: Hide the code
     nb_code_prompt_show: Show the code
     nb_mime_priority_overrides: [[html, text/markdown, 0]] # a figure or table goes through its directive

@@ -51,7 +51,8 @@ def multiplexer11() -> TruthTable:
 
     Examples
     --------
-    >>> problem = multiplexer11()
+    >>> from gplib import standard
+    >>> problem = standard.multiplexer11()
     >>> problem.fitness(problem.parse("if(a0, d1, d0)"))
     1280.0
     """
@@ -89,7 +90,8 @@ def nguyen7(seed: int = 1) -> Regression:
 
     Examples
     --------
-    >>> problem = nguyen7()
+    >>> from gplib import standard
+    >>> problem = standard.nguyen7()
     >>> problem.test.fitness(problem.parse("log(mul(add(x, 1), add(mul(x, x), 1)))")) < 1e-15
     True
     """
@@ -128,7 +130,8 @@ def keijzer6(seed: int = 1) -> Regression:
 
     Examples
     --------
-    >>> problem = keijzer6()
+    >>> from gplib import standard
+    >>> problem = standard.keijzer6()
     >>> root = problem.parse("sqrt(x)")
     >>> round(problem.fitness(root), 2), round(problem.test.fitness(root), 2)
     (1.46, 3.39)
@@ -167,7 +170,8 @@ def pagie1(seed: int = 1) -> Regression:
 
     Examples
     --------
-    >>> problem = pagie1()
+    >>> from gplib import standard
+    >>> problem = standard.pagie1()
     >>> problem.columns, len(problem.y)
     (('x', 'y'), 676)
     """
@@ -201,7 +205,8 @@ def airfoil(seed: int = 1) -> Regression:
 
     Examples
     --------
-    >>> problem = airfoil()
+    >>> from gplib import standard
+    >>> problem = standard.airfoil()
     >>> len(problem.y), len(problem.test.y)
     (1052, 451)
     """

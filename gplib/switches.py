@@ -237,12 +237,12 @@ def run(
     off
         Any of these:
 
-        - "protection": a child competes only with those whose parents had a like size, within a factor of 1.2
-        - "removal bias": only with those that lost a subtree of like size, within a factor of 2
-        - "depth": only with those whose point lay at a like level, within a factor of 1.2
-        - "crossover bias": if either child of a swap would be tiny, its points are drawn again, 100 times at most
-        - "tiny undone": such a swap leaves a copy instead, which shields small programs from crossover
-        - "tiny spared": tiny programs are made, but compete only with each other
+        - ``"protection"``: a child competes only with those whose parents had a like size, within a factor of 1.2
+        - ``"removal bias"``: only with those that lost a subtree of like size, within a factor of 2
+        - ``"depth"``: only with those whose point lay at a like level, within a factor of 1.2
+        - ``"crossover bias"``: if either child of a swap would be tiny, its points are drawn again, 100 times at most
+        - ``"tiny undone"``: such a swap leaves a copy instead, which shields small programs from crossover
+        - ``"tiny spared"``: tiny programs are made, but compete only with each other
 
         A copy has a cut and a depth of 0, which is a class of its own.
     tiny

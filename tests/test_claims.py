@@ -185,7 +185,7 @@ def test_a_row_names_its_margin_and_reading_and_has_an_address(report):
     ]
     assert '<tr id="claim-size" data-verdict="depends" data-paper="1996">' in shown.page
     assert "margin: ±2.5" in shown.page
-    assert "Ours is 10 (9.71 to 10.3) with room: blocks." in shown.page
+    assert "Another reading gives 10 (9.71 to 10.3), with room: blocks." in shown.page
     elsewhere = claim_tables.as_html([claim_tables.from_record(shown.record["rows"][0])], "robot.html")
     assert '<tr id="size"' in elsewhere
     assert '<a href="robot.html#claim-size">The size is 10</a>' in elsewhere

@@ -14,6 +14,7 @@ from gplib import papers
 PAGE = re.compile(r"chapters/[\w-]+")
 PUBLIC_NAME = re.compile(r"\b(?:gp|plots)\.(\w+)")
 PROTOCOL = re.compile(r"\bpapers\.(\w+)\(")
+OTHER_MODULES = ("gplib.survey.", "gplib.switches.")  # their `run` is not `gp.run`
 MOST_CHAPTERS = 6  # a name that more use is linked to the first few only
 
 
@@ -40,7 +41,7 @@ def chapters_by_name(book: Path) -> dict[str, list[str]]:
 
 
 def add_links(app: Sphinx, kind: str, full_name: str, thing: Any, options: Any, lines: list[str]) -> None:
-    if kind not in ("class", "exception", "function"):
+    if kind not in ("class", "exception", "function") or full_name.startswith(OTHER_MODULES):
         return
     name = full_name.rpartition(".")[2]
     pages = chapters_by_name(Path(app.srcdir)).get(name, [])

@@ -38,13 +38,13 @@ class Diagnosis:
     cause
         Where the growth comes from:
 
-        - "selection": larger programs have more children.
-        - "operator bias": children are larger than their parents.
-        - "filtering": children are refused for their fitness or size, and those that remain have grown.
-        - "newcomers": individuals without a parent, such as migrants, are large.
-        - "none": there is no growth that chance does not explain.
-        - "inconclusive": size has grown, but the runs do not tell any term from no effect.
-        - "unknown": there is no population with parents, or the discarded children are needed and are missing.
+        - ``"selection"``: larger programs have more children.
+        - ``"operator bias"``: children are larger than their parents.
+        - ``"filtering"``: children are refused for their fitness or size, and those that remain have grown.
+        - ``"newcomers"``: individuals without a parent, such as migrants, are large.
+        - ``"none"``: there is no growth that chance does not explain.
+        - ``"inconclusive"``: size has grown, but the runs do not tell any term from no effect.
+        - ``"unknown"``: there is no population with parents, or the discarded children are needed and are missing.
     mechanism
         Which part of `price_sources` carries the growth: "protection", "removal bias" or "crossover bias". It is
         "mixed" if the intervals do not put one above both others, "inconclusive" if they say nothing, as with one

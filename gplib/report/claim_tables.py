@@ -41,7 +41,7 @@ def _statement_cell(row: Row, anchor: str, link: str) -> str:
     parts = [statement, f'<div class="small-print"><a href="#{escape(anchor)}">{escape(row.id)}</a>{source}</div>']
     if row.depends_on:
         ours, _ = row.others[row.depends_on]
-        parts.append(f'<div class="reason">Ours is {ours} with {escape(row.depends_on)}.</div>')
+        parts.append(f'<div class="reason">Another reading gives {ours}, with {escape(row.depends_on)}.</div>')
     if row.note:
         parts.append(f'<div class="reason">{escape(row.note)}</div>')
     if row.others:
