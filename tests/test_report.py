@@ -171,7 +171,8 @@ def test_a_readers_own_kind_of_figure_can_be_published_twice(draw, tmp_path):
     plt.close(figure)
 
 
-def test_a_figure_is_drawn_once_for_each_file_and_frame(tmp_path):
+def test_a_figure_is_drawn_once_for_each_file_and_frame(tmp_path, monkeypatch):
+    monkeypatch.setenv("GPLIB_CACHE", str(tmp_path / "cache"))  # or the PDF of an earlier test would be reused
     report = gp.Report(folder=tmp_path)
     figure, ax = plots.panels()
     ax.set_ylabel("size")
