@@ -63,8 +63,8 @@ class Families:
     ----------
     run, rows, generations
         The run's name, its part of the table, and its generations. The last two are in order of generation.
-    starts
-        The position of each generation's first row.
+    starts, population
+        The position of each generation's first row, and its number of individuals.
     step
         The individual's place in ``generations``.
     parent
@@ -81,6 +81,7 @@ class Families:
     rows: pd.DataFrame
     generations: np.ndarray
     starts: np.ndarray
+    population: np.ndarray
     step: np.ndarray
     parent: np.ndarray
     size: np.ndarray
@@ -96,11 +97,6 @@ class Families:
     def change(self) -> np.ndarray:
         """The nodes that it has more than its parent, or 0 without one."""
         return np.where(self.is_child, self.size - self.size[self.parent], 0)
-
-    @cached_property
-    def population(self) -> np.ndarray:
-        """The number of individuals in each generation."""
-        return np.diff(self.starts, append=len(self.rows))
 
     @cached_property
     def varied(self) -> np.ndarray | None:
@@ -191,10 +187,11 @@ def _link(run: Hashable, rows: pd.DataFrame, maximise: bool | None, elites: int)
     before_gaps = generations[:-1][np.diff(generations) != 1]
     if len(before_gaps):
         raise ValueError(f"generation {before_gaps[0] + 1:g} is missing: parents need every generation")
-    step = np.arange(len(starts)).repeat(np.diff(starts, append=len(rows)))
+    population = np.diff(starts, append=len(rows))
+    step = np.arange(len(starts)).repeat(population)
     parent = find_relatives(rows, step, "parent")
     size = rows["size"].to_numpy(float)
-    return Families(run, rows, generations, starts, step, parent, size, _losses(rows, maximise), elites)
+    return Families(run, rows, generations, starts, population, step, parent, size, _losses(rows, maximise), elites)
 
 
 def _runs(table: pd.DataFrame) -> Iterable[tuple[Hashable, pd.DataFrame]]:

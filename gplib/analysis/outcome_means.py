@@ -106,7 +106,7 @@ def outcome_means(
         means = [_means(children_of(tree, seed)) for tree, seed in zip(parents, seeds)]
         return np.reshape(means, (-1, len(COLUMNS)))
 
-    programs = [(tree.codes, tree.constants) for tree in parents]  # their symbols are the problem's
+    programs = [(tree.codes, tree.constants) for tree in parents]  # checked above to have the problem's symbols
     settings = (problem, programs, mutation, n, seeds, neutral)
     means = CODE.remembered(measure, settings) if cache else measure()
     labels = trees.index if isinstance(trees, pd.Series) else pd.RangeIndex(len(parents))

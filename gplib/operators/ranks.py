@@ -8,8 +8,8 @@ import numpy as np
 from ..scoring.elementary import to_bits
 from ..support.jit import as_index, i64, inline, kernel, u64
 from ..support.records import record_type
+from ..support.rng import WORD_BITS
 
-WORD_BITS = 64
 SPREAD = np.uint64(0x9E3779B97F4A7C15)  # 2^64 divided by the golden ratio
 EMPTY = -1  # a slot of the hash table
 

@@ -136,7 +136,7 @@ class TruthTable(BaseProblem):
         )
 
     def scorer(self, forest: Forest) -> Scorer:
-        values = new_rows(len(forest.nodes) + SPARE_ROWS, self._words, np.uint64).ravel()
+        values = new_rows(len(forest.nodes) + SPARE_ROWS, self._words, np.uint64)
         has_other_arities = any(GATES[name].arity != 2 for name in self._functions)
         apply = logic.applier(self._words, has_other_arities)
         score = score_by_rows(logic.load, apply, logic.judger(self._words))
@@ -147,7 +147,7 @@ class TruthTable(BaseProblem):
         scorer = self.scorer(forest)
         forest.state["scored"] = 0  # this scorer is new, and has seen no node
         scorer(forest, brood)
-        return scorer.data.values.reshape(-1, self._words)[roots]
+        return scorer.data.values[roots]
 
     def _analysis_node(self, forest: Forest, gate: Gate, argument: int) -> int:
         """A gate with one node as both arguments. It is made as a node of the first function, and then changed."""

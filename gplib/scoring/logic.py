@@ -9,23 +9,22 @@ from typing import NamedTuple
 import numpy as np
 
 from ..support.jit import Kernel, inline, template, u32, u64
-from ..support.records import Record, record_type
+from ..support.records import Record
 from ..trees.brood import Individual
 
 WORD_BITS = 64
 WORD_BYTES = 8
 ALL_ONES = np.uint64(2**WORD_BITS - 1)
 
-TERMS = ("true", "a_and_b", "a_xor_b", "a", "c_unless_a")  # functions of two arguments need only the first three
-TRUE, A_AND_B, A_XOR_B, A, C_UNLESS_A = TERMS
-MASKS = record_type([(term, "u8") for term in TERMS])
+TERMS = 5
+TRUE, A_AND_B, A_XOR_B, A, C_UNLESS_A = range(TERMS)  # functions of two arguments need only the first three
 
 
 class Gate(NamedTuple):
     """A Boolean function."""
 
     arity: int
-    terms: list[str]
+    terms: list[int]
 
 
 GATES = {
@@ -42,11 +41,11 @@ GATES = {
 class Bits(NamedTuple):
     """A truth table, and the rows of words in which its programs are worked out."""
 
-    values: np.ndarray  # a row for each node, end to end
+    values: np.ndarray  # a row for each node
     inputs: np.ndarray  # a row for each input
     target: np.ndarray
     counted: np.ndarray  # a row in which the bits of padding are 0
-    masks: np.ndarray  # the MASKS of each function, by its code
+    masks: np.ndarray  # for each function's code, a word for each term
     first_input: int  # its code
     cases: int
 
@@ -57,20 +56,18 @@ def packed(bits: np.ndarray) -> np.ndarray:
 
 
 def masks_of(gates: list[Gate]) -> np.ndarray:
-    """For each gate, all ones for the terms that it keeps."""
-    masks = np.zeros(len(gates), MASKS)
+    """A row for each gate, with all ones for the terms that it keeps."""
+    masks = np.zeros((len(gates), TERMS), np.uint64)
     for code, gate in enumerate(gates):
-        for term in gate.terms:
-            masks[term][code] = ALL_ONES
+        masks[code, gate.terms] = ALL_ONES
     return masks
 
 
 @inline
 def load(bits: Bits, leaf: Record, row: int) -> None:
     """Fill a row with an input's values."""
-    words = len(bits.target)
-    for word in range(words):
-        bits.values[row * words + word] = bits.inputs[leaf.symbol - bits.first_input, word]
+    for word in range(len(bits.target)):
+        bits.values[row, word] = bits.inputs[leaf.symbol - bits.first_input, word]
 
 
 @template
@@ -79,20 +76,20 @@ def applier(words: int, has_other_arities: bool) -> Kernel:
 
     def apply(bits: Bits, symbol: int, arguments: tuple[int, ...], row: int) -> None:
         values = bits.values
-        masks = bits.masks[u32(symbol)]
-        keeps_true = masks.true
-        keeps_and = masks.a_and_b
-        keeps_xor = masks.a_xor_b
-        keeps_a = masks.a
-        keeps_c = masks.c_unless_a
+        code = u32(symbol)
+        keeps_true = bits.masks[code, TRUE]
+        keeps_and = bits.masks[code, A_AND_B]
+        keeps_xor = bits.masks[code, A_XOR_B]
+        keeps_a = bits.masks[code, A]
+        keeps_c = bits.masks[code, C_UNLESS_A]
         for word in range(u64(words)):
-            a = values[u64(arguments[0] * words) + word]
-            b = values[u64(arguments[1] * words) + word]
+            a = values[u64(arguments[0]), word]
+            b = values[u64(arguments[1]), word]
             result = (a & b & keeps_and) ^ ((a ^ b) & keeps_xor) ^ keeps_true
             if has_other_arities:
-                c = values[u64(arguments[2] * words) + word]
+                c = values[u64(arguments[2]), word]
                 result ^= (a & keeps_a) ^ (c & ~a & keeps_c)
-            values[u64(row * words) + word] = result
+            values[u64(row), word] = result
 
     return apply
 
@@ -114,7 +111,7 @@ def judger(words: int) -> Kernel:
     def judge(bits: Bits, row: int, child: Individual) -> None:
         wrong = 0
         for word in range(u64(words)):
-            differences = bits.values[u64(row * words) + word] ^ bits.target[word]
+            differences = bits.values[u64(row), word] ^ bits.target[word]
             wrong += _count_ones(differences & bits.counted[word])
         child.fitness = bits.cases - wrong
         child.solved = wrong == 0

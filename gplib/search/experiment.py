@@ -166,5 +166,4 @@ class Experiment:
             remedy = self._remedy(error, wanted_memory, memory)
             return logbook.record(None, f"run {number} stopped in generation {logbook.steps}: {error}. {remedy}")
         finally:
-            if run.peak_bytes > LEFTOVERS.most:
-                LEFTOVERS.free()
+            LEFTOVERS.end_run(run.peak_bytes)

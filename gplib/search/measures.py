@@ -46,7 +46,7 @@ def _mean(nodes: np.ndarray) -> float:
 class Turnover(Measure):
     """Record how many nodes the operators put in and cut out, and what selection makes of them.
 
-    It adds five columns to the history. All are means in nodes, in which a copy counts as zero.
+    It adds five columns to the history. All are means in nodes. A copy counts, with nothing put in or cut out.
 
     - ``mean_inserted`` and ``mean_removed``: what was put into this generation's programs, and cut out of them.
     - ``selected_size``, ``selected_inserted`` and ``selected_removed``: the size and the same two numbers for

@@ -25,7 +25,7 @@ i64 = cast(Callable[[Any], int], np.int64)
 u32 = cast(Callable[[Any], int], np.uint32)
 u64 = cast(Callable[[Any], int], np.uint64)
 
-_OPTIONS: dict[str, Any] = {
+KERNEL_OPTIONS: dict[str, Any] = {
     "_nrt": False,  # no reference counts
     "error_model": "numpy",  # dividing by zero raises no error
     "forceinline": True,
@@ -42,7 +42,7 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python may call. Other threads go on while it runs."""
     if not IS_COMPILING:
         return np.errstate(all="ignore")(function)  # compiled code overflows silently
-    compiled = numba.njit(function, nogil=True, **_OPTIONS)
+    compiled = numba.njit(function, nogil=True, **KERNEL_OPTIONS)
     if _is_ours(function):
         code_cache.keep_on_disk(compiled)
     return cast(Function, compiled)
@@ -50,7 +50,7 @@ def kernel(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """Compile a step into the kernels that use it. Called from Python, it runs as Python."""
-    register_step(function, _OPTIONS)
+    register_step(function, KERNEL_OPTIONS)
     return function
 
 

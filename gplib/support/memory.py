@@ -62,7 +62,7 @@ class Leftovers:
         self.most = math.inf
 
     def keep(self, most: float = math.inf) -> None:
-        """Keep blocks from now until `free` is called, as it must be after a run that used more than `most` bytes."""
+        """Keep blocks from now until `free` is called, or a run uses more than `most` bytes."""
         self.most = most
         if self.timer is not None:
             self.timer.cancel()
@@ -74,6 +74,11 @@ class Leftovers:
         blocks = self.blocks or {}
         self.blocks = None
         blocks.clear()
+
+    def end_run(self, peak_bytes: int) -> None:
+        """Keep nothing of a run that used too much."""
+        if peak_bytes > self.most:
+            self.free()
 
     def free_soon(self) -> None:
         """Free the blocks unless another run begins in a moment. A worker is never told that a study has ended."""

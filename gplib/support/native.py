@@ -13,13 +13,12 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.extending import make_attribute_wrapper, models, register_model
 
-from .jit import Kernel
+from .jit import KERNEL_OPTIONS, Kernel
 
 # Its callers leave out the first argument, which Numba supplies.
 intrinsic: Callable[[Kernel], Kernel] = extending.intrinsic
 
 PREFETCH_HINTS = (0, 3, 1)  # to LLVM: for reading, into the nearest cache, and data rather than code
-_COPY_OPTIONS: Any = {"_nrt": False, "forceinline": True}  # as for a kernel
 
 
 def prefetch(array: np.ndarray, offset: int) -> None:
@@ -49,7 +48,7 @@ def copy_record(target: np.ndarray, to: int, source: np.ndarray, at: int) -> Non
     target[to] = source[at]
 
 
-@extending.overload(copy_record, jit_options=_COPY_OPTIONS)
+@extending.overload(copy_record, jit_options=KERNEL_OPTIONS)
 def _compile_copy(target, to, source, at):  # type: ignore[no-untyped-def]  # Numba wants the lambda's signature
     return lambda target, to, source, at: _move(target[to], source[at])
 

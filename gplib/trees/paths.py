@@ -87,9 +87,15 @@ def keep_path(forest: Forest) -> int:
 
 
 @inline
+def _start_of(forest: Forest, ticket: int) -> int:
+    """Where a ticket's path starts now. That is positive only if the path is still kept."""
+    return ticket - forest.state[0].steps_dropped
+
+
+@inline
 def recall(forest: Forest, root: int, point: int, ticket: int) -> Place:
     """As `locate`, but with no search if the ticket's path is still kept."""
-    start = ticket - forest.state[0].steps_dropped
+    start = _start_of(forest, ticket)
     if start > 0:
         return _place_at(forest, start)
     return locate(forest, root, point)
@@ -99,7 +105,7 @@ def recall(forest: Forest, root: int, point: int, ticket: int) -> Place:
 def resume(forest: Forest, root: int, point: int, ticket: int) -> None:
     """If a ticket's path is still kept, let it count as the last search, so that `locate` need not repeat it."""
     state = forest.state[0]
-    start = ticket - state.steps_dropped
+    start = _start_of(forest, ticket)
     if start > 0:
         state.path_root = root
         state.path_point = point
