@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 CHAPTER ?= index
 NOTEBOOKS ?= $(wildcard chapters/*.ipynb)
 BIN := .venv/bin
@@ -46,11 +46,17 @@ refresh: $(READY)
 lab: $(READY)
 	$(BIN)/jupyter lab chapters/$(CHAPTER).ipynb
 
-benchmark: $(READY)
-	$(if $(PEERS),$(BIN)/pip install --quiet -r benchmarks/requirements.txt)
+benchmark: $(READY) $(if $(filter operon,$(PEERS)),.venv/operon/ready)
+	$(if $(filter gplearn,$(PEERS)),$(BIN)/pip install --quiet -r benchmarks/requirements-gplearn.txt)
 	$(BIN)/python -m benchmarks $(ONLY) --peers $(PEERS)
 
-$(READY): requirements.txt pyproject.toml
-	$(PYTHON) -m venv .venv
+# Operon has no build for Python 3.15.
+.venv/operon/ready: benchmarks/requirements-operon.txt
+	python3.14 -m venv .venv/operon
+	.venv/operon/bin/pip install --quiet -r $<
+	touch $@
+
+$(READY): requirements.txt pyproject.toml .python-version
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --quiet -r requirements.txt -e .
 	touch $@

@@ -19,7 +19,7 @@ MOST_GROUPS = 4  # from one setting
 COVERAGE = 0.95
 SMOOTHING = 0.05  # rounds off the corner of the absolute error
 
-Case = tuple[Trend, float]  # with the size that came about
+type Case = tuple[Trend, float]  # with the size that came about
 
 
 def cases(histories: list[pd.DataFrame], span: tuple[int, int], runs: int) -> list[Case]:

@@ -8,7 +8,7 @@ import numpy as np
 
 import gplib as gp
 
-Rows = Iterator[tuple[str, dict[str, float]]]  # a benchmark yields each row of its table as soon as it is timed
+type Rows = Iterator[tuple[str, dict[str, float]]]  # a benchmark yields each row of its table as soon as it is timed
 
 
 class Outcome(NamedTuple):

@@ -1,67 +1,18 @@
-"""A regression in Operon, with its nodes counted."""
+"""A regression in Operon. It has no build for gplib's Python, so it runs in an environment of its own."""
 
-import time
+import pickle
+import subprocess
+from pathlib import Path
 from typing import Any
-from unittest import mock
 
-import numpy as np
-import pyoperon
-from pyoperon.sklearn import SymbolicRegressor
+from .timing import Outcome
 
-from .timing import Outcome, timed
-
-
-class _Census:
-    """Counts the nodes of every generation, and the time that this takes.
-
-    Operon reports after it has swapped the better children with the worse parents. Together the two groups still
-    hold the last parents and the new children, so the children's nodes are the difference.
-    """
-
-    def __init__(self) -> None:
-        self.nodes = 0
-        self.parents_nodes = 0
-        self.seconds = 0.0
-
-    def count(self, algorithm: Any) -> None:
-        began = time.process_time()
-        sizes = [individual.Genotype.Length for individual in algorithm.Individuals]
-        self.nodes += sum(sizes) - self.parents_nodes
-        self.parents_nodes = sum(sizes[: len(sizes) // 2])
-        self.seconds += time.process_time() - began
-
-    def algorithm(self) -> type:
-        """Operon's algorithm, reporting here. Its scikit-learn interface takes no callback."""
-        count = self.count
-
-        class Reporting(pyoperon.GeneticProgrammingAlgorithm):
-            def Run(self, rng: Any, _: None, *options: Any) -> None:
-                super().Run(rng, lambda: count(self), *options)
-
-        return Reporting
+HERE = Path(__file__).parent
+COMMAND = (HERE.parent / ".venv/operon/bin/python", HERE / "operon_search.py")
 
 
 def search(problem: Any, population: int, generations: int, seed: int) -> Outcome:
     functions = problem.symbols.names[: -len(problem.columns)]
-    model = SymbolicRegressor(
-        allowed_symbols=",".join([*functions, "constant", "variable"]),
-        population_size=population,
-        pool_size=population,
-        generations=generations,
-        tournament_size=7,
-        crossover_probability=0.9,
-        mutation_probability=0,
-        optimizer_iterations=0,
-        max_length=8000,
-        max_depth=1000,
-        initialization_max_length=63,
-        max_evaluations=10**9,
-        objectives=["mae"],
-        n_threads=1,
-        random_state=seed,
-    )
-    census = _Census()
-    with mock.patch.object(pyoperon, "GeneticProgrammingAlgorithm", census.algorithm()):
-        seconds, _ = timed(model.fit, problem.X.copy(), problem.y.copy())
-    error = np.abs(model.predict(problem.X.copy()) - problem.y).mean()
-    return Outcome(seconds - census.seconds, census.nodes, census.parents_nodes / population, error)
+    arguments = pickle.dumps((problem.X, problem.y, functions, population, generations, seed))
+    done = subprocess.run(COMMAND, input=arguments, stdout=subprocess.PIPE, check=True)
+    return Outcome(*map(float, done.stdout.split()))

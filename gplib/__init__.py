@@ -1,10 +1,91 @@
-"""Genetic programming on shared subtrees, for the study of bloat. `__init__.pyi` lists the public names."""
+"""Genetic programming on shared subtrees, for the study of bloat."""
 
-import lazy_loader as _lazy_loader
+# The public names. Each is imported when it is first used, so that a run does not wait for SymPy or Matplotlib.
+lazy from .analysis.compare import compare as compare
+lazy from .analysis.counting import count_programs as count_programs
+lazy from .analysis.counting import count_shapes as count_shapes
+lazy from .analysis.counting import lagrange_distribution as lagrange_distribution
+lazy from .analysis.export import to_sympy as to_sympy
+lazy from .analysis.forecast import NoForecast as NoForecast
+lazy from .analysis.forecast import forecast as forecast
+lazy from .analysis.growth import growth_law as growth_law
+lazy from .analysis.growth import local_exponents as local_exponents
+lazy from .analysis.intervals import interval as interval
+lazy from .analysis.neighbours import mutants as mutants
+lazy from .analysis.neighbours import self_crossovers as self_crossovers
+lazy from .analysis.offspring import removal_bias as removal_bias
+lazy from .analysis.offspring import siblings as siblings
+lazy from .analysis.price import price as price
+lazy from .analysis.price import price_sources as price_sources
+lazy from .analysis.price import price_split as price_split
+lazy from .analysis.shapes import shape_map as shape_map
+lazy from .analysis.space import enumerate_programs as enumerate_programs
+lazy from .analysis.space import sample_programs as sample_programs
+lazy from .analysis.viability import viability as viability
+lazy from .diagnosis.diagnose import Diagnosis as Diagnosis
+lazy from .diagnosis.diagnose import diagnose as diagnose
+lazy from .diagnosis.recorder import DeapRecorder as DeapRecorder
+lazy from .operators.common_region import OnePointCrossover as OnePointCrossover
+lazy from .operators.common_region import UniformCrossover as UniformCrossover
+lazy from .operators.crossover import SubtreeCrossover as SubtreeCrossover
+lazy from .operators.custom import Crossover as Crossover
+lazy from .operators.custom import Mutation as Mutation
+lazy from .operators.filters import Equalisation as Equalisation
+lazy from .operators.filters import NonDestructive as NonDestructive
+lazy from .operators.initial import FullTrees as FullTrees
+lazy from .operators.initial import GivenTrees as GivenTrees
+lazy from .operators.initial import MinimalTrees as MinimalTrees
+lazy from .operators.initial import RampedHalfAndHalf as RampedHalfAndHalf
+lazy from .operators.initial import RandomTrees as RandomTrees
+lazy from .operators.initial import UniformTrees as UniformTrees
+lazy from .operators.mutation import FairMutation as FairMutation
+lazy from .operators.mutation import SubtreeFairMutation as SubtreeFairMutation
+lazy from .operators.one_of import OneOf as OneOf
+lazy from .operators.penalties import CovariantParsimony as CovariantParsimony
+lazy from .operators.penalties import LengthPenalty as LengthPenalty
+lazy from .operators.penalties import LinearPenalty as LinearPenalty
+lazy from .operators.penalties import NeutralPenalty as NeutralPenalty
+lazy from .operators.penalties import Tarpeian as Tarpeian
+lazy from .operators.point_mutation import ConstantNumberMutation as ConstantNumberMutation
+lazy from .operators.point_mutation import ConstantRateMutation as ConstantRateMutation
+lazy from .operators.point_mutation import PointMutation as PointMutation
+lazy from .operators.population import Population as Population
+lazy from .operators.selection import DoubleTournament as DoubleTournament
+lazy from .operators.selection import LexicographicTournament as LexicographicTournament
+lazy from .operators.selection import StochasticRemainder as StochasticRemainder
+lazy from .operators.selection import Tournament as Tournament
+lazy from .operators.size_fair import HomologousCrossover as HomologousCrossover
+lazy from .operators.size_fair import SizeFairCrossover as SizeFairCrossover
+lazy from .operators.subtree_mutation import SubtreeMutation as SubtreeMutation
+lazy from .problems.ant import Ant as Ant
+lazy from .problems.custom import Problem as Problem
+lazy from .problems.maze.editing import CodeCounts as CodeCounts
+lazy from .problems.maze.editing import Edited as Edited
+lazy from .problems.maze.editing import Editing as Editing
+lazy from .problems.maze.problem import ROOMS as ROOMS
+lazy from .problems.maze.problem import Maze as Maze
+lazy from .problems.parity import Parity as Parity
+lazy from .problems.regression import Regression as Regression
+lazy from .problems.sextic import Generalisation as Generalisation
+lazy from .problems.sextic import Sextic as Sextic
+lazy from .problems.truth_table import TruthTable as TruthTable
+lazy from .report.drawings import draw as draw
+lazy from .report.exhibits import Report as Report
+lazy from .report.paths import draw_path as draw_path
+lazy from .report.trade_off import draw_trade_off as draw_trade_off
+lazy from .saving.archive import load as load
+lazy from .search.evolution import Evolution as Evolution
+lazy from .search.local import Annealing as Annealing
+lazy from .search.local import HillClimbing as HillClimbing
+lazy from .search.measures import Champion as Champion
+lazy from .search.measures import Turnover as Turnover
+lazy from .search.protocols import soule as soule
+lazy from .search.run import run as run
+lazy from .search.study import Study as Study
+lazy from .support import source as _source
+lazy from .support.memory import OutOfMemory as OutOfMemory
+lazy from .trees.tree import Tree as Tree
 
-from .support import source as _source
+__all__ = [name for name in dir() if not name.startswith("_")]
 
 _source.load_engine()
-
-# The rest is imported when it is first used, so that a run does not wait for SymPy or Matplotlib.
-__getattr__, __dir__, __all__ = _lazy_loader.attach_stub(__name__, __file__)

@@ -1,7 +1,5 @@
 """The cures of bloat that the book compares, and the four problems on which it compares them."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

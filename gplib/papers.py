@@ -3,8 +3,6 @@
 Each is written here once, for the chapters and the benchmarks. Table 8.1 is the default of ``gp.Evolution``.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from typing import Any
 

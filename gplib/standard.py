@@ -26,7 +26,7 @@ AIRFOIL_FILE = Path(__file__).parent / "problems" / "data" / "airfoil.txt"
 AIRFOIL_INPUTS = ["frequency", "angle", "chord", "velocity", "thickness"]
 TRAINING_SHARE = 0.7
 
-Cases = tuple[pd.DataFrame, np.ndarray]
+type Cases = tuple[pd.DataFrame, np.ndarray]
 
 
 def _generator(seed: int) -> np.random.Generator:

@@ -1,7 +1,5 @@
 """Switch off the explanations of bloat, and record what selection then favours."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace

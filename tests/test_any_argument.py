@@ -116,7 +116,7 @@ def test_nonsense_is_refused_or_harmless(name):
                 continue  # the reader's own function may raise what it likes
             try:
                 use(call(**good | {parameter: nonsense}))
-            except (ValueError, FileNotFoundError):
+            except ValueError, FileNotFoundError:
                 continue
             except Exception as error:
                 faults.append(f"{parameter}={nonsense!r}: {error!r:.100}")

@@ -223,7 +223,7 @@ def test_an_untested_numba_compiles_without_the_disk(tmp_path):
 def test_a_worker_with_another_engine_says_what_differs():
     with pytest.raises(RuntimeError, match=r"differs from this process in NumPy \(.*, not 0\)"):
         workers._work(source.FINGERPRINT | {"NumPy": "0"}, None, 0, 0)
-    assert source.FINGERPRINT["Python"].count(".") == 1  # 3.11.9 may work beside 3.11.7
+    assert source.FINGERPRINT["Python"].count(".") == 1  # 3.15.2 may work beside 3.15.1
 
 
 @pytest.fixture
@@ -288,3 +288,15 @@ def test_an_edit_in_a_live_process_asks_for_a_restart(copy, then):
     done = python(textwrap.dedent(code), copy.parent, check=False, GPLIB_CACHE=str(cache))
     assert "RuntimeError" in done.stderr and "restart Python" in done.stderr
     assert not cache.exists()
+
+
+def test_reading_the_help_is_no_edit():
+    """Python writes a dataclass's docstring only when it is first read."""
+    code = """
+        import pydoc
+        from gplib.support import source
+        for owner in source._classes_as_loaded:
+            pydoc.render_doc(owner)
+        print(source.has_replaced_method())
+    """
+    assert python(textwrap.dedent(code)) == "False"

@@ -287,7 +287,8 @@ def test_what_cannot_be_compiled_is_named_with_its_line():
     [
         (lambda tree, rng: tree.subtree(len(tree)), r"Numba has no len\(Tree\)"),
         (lambda tree, rng: tree.replace(tree, 0), "replace cannot take such arguments"),
-        (lambda tree, rng: tree if tree.size else 3, "a value may be (int or Tree|Tree or int)"),
+        (lambda tree, rng: tree if tree.size else 3, "its result must have one type, but has several: int, Tree"),
+        (lambda tree, rng: tree.replace(0, tree if tree.size else 3), "a value may be (int or Tree|Tree or int)"),
     ],
 )
 def test_the_cause_is_put_plainly(function, cause):

@@ -16,7 +16,7 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 GATHERERS = (FRONT_PAGE, "chapters/gallery", "chapters/scorecard")  # read after the chapters, in this order
-OBJECTS_BETWEEN_COLLECTIONS = 200_000  # at Python's usual 700, a quarter of Sphinx's time goes on seeking garbage
+OBJECTS_BETWEEN_COLLECTIONS = 200_000  # by default, Sphinx spends much of its time seeking garbage
 DIRECTIVES = {
     "exhibit": Exhibit,
     "gallery": Gallery,

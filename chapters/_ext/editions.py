@@ -51,7 +51,7 @@ def how_to_install(config: Config, page: str = "") -> str:
     if page:
         commands += f"\njupyter lab {page.rpartition('/')[2]}.ipynb"
     warning = "The package called gplib on PyPI is someone else's."
-    return f"{opening} Python 3.11 or later:\n\n```sh\n{commands}\n```\n\n{warning}"
+    return f"{opening} Python 3.15 or later:\n\n```sh\n{commands}\n```\n\n{warning}"
 
 
 def _on_the_page(config: Config, page: str) -> str:

@@ -26,7 +26,7 @@ class Comparison(pd.DataFrame):
     """A data frame that prints its intervals as "median (low to high)", where pandas would print tuples."""
 
     @property
-    def _constructor(self) -> type["Comparison"]:
+    def _constructor(self) -> type[Comparison]:
         return Comparison
 
     def _in_words(self) -> pd.DataFrame:

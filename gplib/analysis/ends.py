@@ -10,8 +10,8 @@ from ..saving.settings import Settings, settings_of
 from ..search.study import Study
 from ..support import checks
 
-Rivals = Mapping[str, Study]  # studies of one problem, with the control first
-Studies = Rivals | Mapping[str, Rivals]
+type Rivals = Mapping[str, Study]  # studies of one problem, with the control first
+type Studies = Rivals | Mapping[str, Rivals]
 ONLY_PROBLEM = ""  # the name of the problem when the studies are not grouped by problem
 # What programs may be made of. These settings of a problem can differ, since fitness keeps its meaning.
 INGREDIENTS = ("symbols", "X", "own_functions", "function", "null")

@@ -15,7 +15,7 @@ SURELY_PRINTABLE = 50  # levels; SymPy's printer recurses, and may fail on deepe
 OVERFLOWING_EXPONENT = 710  # exp of more than this is infinite in a run
 LARGEST_INTEGER = 1e6  # larger whole constants stay floats
 
-Meanings = dict[tuple[str, int], Callable[..., sympy.Basic]]  # by name and arity
+type Meanings = dict[tuple[str, int], Callable[..., sympy.Basic]]  # by name and arity
 
 
 class pdiv(sympy.Function):

@@ -214,7 +214,7 @@ class Pedigree:
     needs_checks: bool
 
     @classmethod
-    def read(cls, source: Study | pd.DataFrame, maximise: bool | None) -> "Pedigree":
+    def read(cls, source: Study | pd.DataFrame, maximise: bool | None) -> Pedigree:
         """Read the columns. Runs are linked later and one at a time, to save memory."""
         table = individuals(source, FAMILY_COLUMNS)
         is_foreign = not isinstance(source, Study)

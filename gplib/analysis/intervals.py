@@ -89,7 +89,7 @@ def interval(values: ArrayLike) -> Interval:
     """
     try:
         sample = np.asarray(values, float).ravel()
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise ValueError("values must be numbers, one for each run") from None
     sample = sample[~np.isnan(sample)]
     runs = len(sample)

@@ -4,12 +4,9 @@ import hashlib
 import pickle
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 from ..support import store
 from ..support.jit import IS_COMPILING
-
-Result = TypeVar("Result")
 
 
 class Code:
@@ -18,11 +15,11 @@ class Code:
     A module makes its own with ``Code(__file__)``, and adds that of any other outside the engine that decides them.
     """
 
-    def __init__(self, file: str, *others: "Code") -> None:
+    def __init__(self, file: str, *others: Code) -> None:
         texts = [Path(file).read_text("utf-8"), *(other.digest for other in others)]
         self.digest: str = hashlib.sha256("".join(texts).encode()).hexdigest()
 
-    def remembered(self, compute: Callable[[], Result], settings: tuple[object, ...]) -> Result:
+    def remembered[Result](self, compute: Callable[[], Result], settings: tuple[object, ...]) -> Result:
         """The result of ``compute()``, from the cache if it is there.
 
         The settings must hold all that decides it, but for the engine and this code. If they involve a reader's

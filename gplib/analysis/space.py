@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from numbers import Real
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -29,8 +28,7 @@ SMALL_BENCH = 50_000  # nodes
 LEAST_CACHED = 100_000  # nodes; fewer are scored in a few milliseconds
 CODE = Code(__file__)
 
-Columns = dict[str, np.ndarray]
-Result = TypeVar("Result")
+type Columns = dict[str, np.ndarray]
 
 
 def check_bench(problem: BaseProblem, seed: int = 0) -> None:
@@ -40,7 +38,7 @@ def check_bench(problem: BaseProblem, seed: int = 0) -> None:
     source.require_no_edits()
 
 
-def on_workbench(work: Callable[[RunState], Result], problem: BaseProblem, seed: int = 0) -> Result:
+def on_workbench[Result](work: Callable[[RunState], Result], problem: BaseProblem, seed: int = 0) -> Result:
     """Make and score programs in a run that has no search.
 
     Most work fits a small forest, and takes less time than the system does to clear the first pages of a large one.

@@ -1,7 +1,5 @@
 """A closer look at the swaps of ``gp.self_crossovers``: which change nothing, and which sibling wins."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -19,7 +19,7 @@ from ..search.evolution import Evolution
 from ..search.study import Study
 from .findings import Findings
 
-Action = Literal[
+type Action = Literal[
     "nothing", "make more runs", "set a limit", "break ties by size", "use a fair operator", "check the newcomers"
 ]
 

@@ -15,8 +15,8 @@ from ..analysis.price import price_terms, source_terms
 from ..operators.filters import Equalisation, NonDestructive
 from ..search.study import Study
 
-Cause = Literal["selection", "operator bias", "filtering", "newcomers", "none", "inconclusive", "unknown"]
-Mechanism = Literal["protection", "removal bias", "crossover bias", "mixed", "inconclusive", "undefined"]
+type Cause = Literal["selection", "operator bias", "filtering", "newcomers", "none", "inconclusive", "unknown"]
+type Mechanism = Literal["protection", "removal bias", "crossover bias", "mixed", "inconclusive", "undefined"]
 
 CLEAR = 3  # standard deviations of what chance alone would give
 LEAST_GROWTH = 1e-9  # nodes; so that rounding is not taken for growth when chance gives none

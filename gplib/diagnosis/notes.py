@@ -79,7 +79,7 @@ class Note:
     litter: Litter
     clone: int = ORIGINAL
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Note":
+    def __deepcopy__(self, memo: dict[int, Any]) -> Note:
         if not self.litter.is_open:
             return self
         fitness = copy.deepcopy(self.fitness, memo)  # through the memo, this is the new individual's own fitness

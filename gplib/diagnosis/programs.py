@@ -7,7 +7,7 @@ import numpy as np
 
 from ..trees.prefix import is_one_tree, measure, smallest_graft
 
-Nodes = list[tuple[str, int]]  # each node's label and arity, in prefix order
+type Nodes = list[tuple[str, int]]  # each node's label and arity, in prefix order
 
 
 def _nodes(tree: Any) -> Nodes:
@@ -40,12 +40,12 @@ class Program:
     arities: set[int] = field(compare=False)
 
     @classmethod
-    def read(cls, individual: Any, row: int) -> "Program":
+    def read(cls, individual: Any, row: int) -> Program:
         """Read a ``PrimitiveTree``, or a list of them. Its row is for error messages."""
         try:
             is_one = hasattr(individual[0], "arity")
             trees = [_nodes(individual)] if is_one else [_nodes(tree) for tree in individual]
-        except (AttributeError, LookupError, TypeError):
+        except AttributeError, LookupError, TypeError:
             raise ValueError(f"individual {row} is neither a DEAP PrimitiveTree nor a list of them") from None
         node_arities = []
         all_arities: set[int] = set()
@@ -60,7 +60,7 @@ class Program:
         depth = int(levels.max()) if len(trees) == 1 else np.nan
         return cls(trees, node_arities, sum(map(len, trees)), depth, all_arities)
 
-    def graft_to(self, child: "Program") -> tuple[int, int]:
+    def graft_to(self, child: Program) -> tuple[int, int]:
         """The nodes removed and inserted by the smallest graft in each tree that turns this program into the child."""
         if len(self.trees) != len(child.trees):
             return self.size, child.size

@@ -11,7 +11,7 @@ from ..analysis.intervals import Interval, interval
 from ..analysis.tables import flags, tidy_headings
 from ..search.study import Study
 
-Payoff = Literal["improving", "stalled", "worsening", "inconclusive", "undefined"]
+type Payoff = Literal["improving", "stalled", "worsening", "inconclusive", "undefined"]
 
 FEWEST_GENERATIONS = 10
 LITTLE = 5  # percent of a run's gain in fitness

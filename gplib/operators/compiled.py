@@ -1,7 +1,6 @@
 """Compile a reader's operator, and call it from the engine's loops."""
 
 import functools
-import inspect
 from collections.abc import Callable
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ from numba.extending import is_jitted, overload
 
 from ..support import generator
 from ..support.compile_errors import explained
+from ..support.deferred import signature_of
 from ..support.generator import generator_at
 from ..support.jit import i64, inline
 from ..support.native import address_of, caller
@@ -99,7 +99,7 @@ def _unwrapped(operator: Any, names: tuple[str, ...]) -> tuple[FunctionType, tup
     if not isinstance(function, FunctionType):
         raise ValueError(f"with compiled=True, function must be a def, a lambda or a partial of one, not {operator!r}")
     try:
-        bound = inspect.signature(function, follow_wrapped=False).bind(*partial.args, *names, **partial.keywords)
+        bound = signature_of(function).bind(*partial.args, *names, **partial.keywords)
     except TypeError as error:
         raise ValueError(f"function must be a function of ({', '.join(names)}): {error}") from None
     bound.apply_defaults()

@@ -25,9 +25,9 @@ from .selection import Selection
 from .state import RunState
 from .variation import Move, Source
 
-MutationFunction = Callable[[Tree, np.random.Generator], Tree]
-CrossoverFunction = Callable[[Tree, Tree, np.random.Generator], Tree]
-SelectionFunction = Callable[[Population, int, np.random.Generator], ArrayLike]
+type MutationFunction = Callable[[Tree, np.random.Generator], Tree]
+type CrossoverFunction = Callable[[Tree, Tree, np.random.Generator], Tree]
+type SelectionFunction = Callable[[Population, int, np.random.Generator], ArrayLike]
 
 _rehearsed: set[int] = set()  # the addresses of the compiled operators that this process has tried
 

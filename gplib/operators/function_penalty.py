@@ -12,7 +12,7 @@ from .penalties import Penalty
 from .population import Population, population_of, require_rows_in_place
 from .state import RunState
 
-PenaltyFunction = Callable[[Population], ArrayLike]
+type PenaltyFunction = Callable[[Population], ArrayLike]
 
 
 def _as_numbers(result: ArrayLike, n: int) -> np.ndarray:

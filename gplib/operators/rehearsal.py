@@ -22,7 +22,7 @@ DIFFERS = (
     "such as 2 ** -n, which compiled is 0: write 2.0 ** -n"
 )
 
-Stage = Callable[[RunState, Source], Source]  # as `Variation.after`
+type Stage = Callable[[RunState, Source], Source]  # as `Variation.after`
 
 
 def _children(stage: Stage, run: RunState, parents: np.ndarray) -> list[Tree]:

@@ -14,7 +14,7 @@ from ..trees.brood import Individual
 from ..trees.forest import Forest
 from .state import RunState
 
-Source = Callable[[int], np.ndarray]  # makes a brood of n
+type Source = Callable[[int], np.ndarray]  # makes a brood of n
 ATTEMPTS = 100  # after this many refusals, the child stays a copy of its parent
 
 

@@ -20,7 +20,7 @@ from ..trees.tree import Tree, check_tree
 
 
 @interpreted
-def _score(problem: "Problem", forest: Forest, brood: np.ndarray) -> None:
+def _score(problem: Problem, forest: Forest, brood: np.ndarray) -> None:
     for k in np.flatnonzero(np.isnan(brood["fitness"])):
         child = brood[k]
         fitness = problem.fitness(harvest(forest, problem.symbols, build(forest, child)))

@@ -1,6 +1,5 @@
 """Read the `functions` of a regression: names of built-in ones, and the reader's own."""
 
-import inspect
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import BuiltinFunctionType, FunctionType
@@ -12,8 +11,9 @@ from numba.extending import is_jitted
 from ..scoring.arithmetic import ARITIES
 from ..scoring.own_functions import OwnFunction
 from ..support import checks
+from ..support.deferred import signature_of
 
-Function = str | Callable[..., Any] | Mapping[str, Callable[..., Any]]
+type Function = str | Callable[..., Any] | Mapping[str, Callable[..., Any]]
 
 # Ours mean the same as these, but work on many cases at once, and give the same last bit on every processor.
 SAME_AS_BUILT_IN = [getattr(library, name) for library in (math, np) for name in ("sin", "cos", "exp", "tanh")]
@@ -25,7 +25,7 @@ def _arity(name: str, function: Callable[..., Any]) -> int:
     if isinstance(function, np.ufunc):
         return function.nin
     try:
-        parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
+        parameters = signature_of(function).parameters.values()
     except ValueError:
         raise ValueError(f"{name} does not say how many arguments it takes: write {HOW_TO_NAME}") from None
     needed = [parameter for parameter in parameters if parameter.default is parameter.empty]

@@ -129,7 +129,7 @@ class Regression(BaseProblem):
     symbols: Symbols = field()
     tolerance: float  # a program solves the problem if no error is larger
     error: str = "mae"
-    test: "Regression | None" = field(default=None, repr=False)
+    test: Regression | None = field(default=None, repr=False)
     own_functions: tuple[OwnFunction, ...] = field(default=(), repr=False)
 
     maximise: ClassVar[bool] = False
@@ -174,7 +174,7 @@ class Regression(BaseProblem):
         if "built_in" not in vars(self.symbols):  # pickled by release 1.0.0, in which all functions were
             set_fields(self, symbols=replace(self.symbols, built_in=tuple(self._functions)))
 
-    def _on_held_out(self, test: tuple[ArrayLike, ArrayLike]) -> "Regression":
+    def _on_held_out(self, test: tuple[ArrayLike, ArrayLike]) -> Regression:
         """The same problem on other cases."""
         if not isinstance(test, tuple | list) or len(test) != 2:
             raise ValueError(f"test must be a pair (X, y), not {reprlib.repr(test)}")

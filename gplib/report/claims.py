@@ -7,7 +7,6 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 import numpy.typing as npt
@@ -30,8 +29,8 @@ LOST_DETAILS = {
     "exponent": "Some exponents are unreadable in our copy, among them that of the least change in error that counts.",
 }
 
-Values: TypeAlias = npt.ArrayLike | Interval
-Evidence: TypeAlias = Values | Mapping[str, Values] | pd.DataFrame
+type Values = npt.ArrayLike | Interval
+type Evidence = Values | Mapping[str, Values] | pd.DataFrame
 
 
 @dataclass(frozen=True)

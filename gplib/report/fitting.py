@@ -40,7 +40,7 @@ _CHARACTER_WIDTHS = {
 _OTHER_WIDTH = 0.9
 _TOLERANCE = 1e-6
 
-Widths = npt.NDArray[np.float64]
+type Widths = npt.NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def _room(columns: int, font: str) -> float:
 
 
 def _fits(table: pd.DataFrame, font: str = "scriptsize", lines: float = math.inf) -> bool:
-    return _column_widths(table, lines).sum() <= _room(len(table.columns), font)
+    return bool(_column_widths(table, lines).sum() <= _room(len(table.columns), font))
 
 
 def _share_out(table: pd.DataFrame, font: str) -> Widths:
@@ -137,7 +137,7 @@ def fits_as_it_is(table: pd.DataFrame, caption: str) -> bool:
     full = _column_widths(table, lines=1)
     width = NORMAL_EM * full.sum() + NORMAL_GAP * len(full)
     height = _caption_height(caption) + NORMAL_LEADING * (len(table) + 1)
-    return width <= LINE and height <= PAGE
+    return bool(width <= LINE and height <= PAGE)
 
 
 def _split_columns(table: pd.DataFrame) -> list[pd.DataFrame]:

@@ -134,7 +134,7 @@ def _interpreted_loop(own: OwnFunction, width: int) -> Kernel:
     def quietly(a: float, b: float) -> float:
         try:
             return function(a, b)
-        except (ArithmeticError, ValueError):
+        except ArithmeticError, ValueError:
             return math.nan
 
     return _loop_over(quietly, own.arity, width)

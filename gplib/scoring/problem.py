@@ -42,7 +42,7 @@ class BaseProblem(ABC):
         The same problem on held-out cases, or None.
     """
 
-    test: "BaseProblem | None" = None
+    test: BaseProblem | None = None
 
     if TYPE_CHECKING:  # each problem sets these, and no reader may
 

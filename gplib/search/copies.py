@@ -8,6 +8,7 @@ import copy
 import functools
 import io
 import pickle
+import types
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -16,13 +17,14 @@ from ..support import store
 from ..support.shipping import CannotShip, Shipment
 from .experiment import Experiment, RunRecord
 
-Performer = Callable[[int, float], RunRecord]  # as `Experiment.perform`
+type Performer = Callable[[int, float], RunRecord]  # as `Experiment.perform`
 
 
 def _new_class(make: Callable[..., type], kind: type, name: str, bases: tuple[type, ...], *rest: Any) -> type:
     """Without its tracking id, cloudpickle makes a class anew. With it, it would overwrite the reader's own."""
     keywords, tracking_id, extra = rest
-    is_error = any(issubclass(base, BaseException) for base in bases)  # the reader must be able to catch it
+    classes = types.resolve_bases(bases)  # as written, a base may be no class, such as NamedTuple
+    is_error = any(issubclass(base, BaseException) for base in classes)  # the reader must be able to catch it
     return make(kind, name, bases, keywords, tracking_id if is_error else None, extra)
 
 

@@ -64,7 +64,7 @@ def _narrowest(column: np.ndarray) -> np.ndarray:
 class _Logbook:
     """Gathers a run's record, step by step."""
 
-    def __init__(self, experiment: "Experiment", memory: float) -> None:
+    def __init__(self, experiment: Experiment, memory: float) -> None:
         search = experiment.search
         self.measures = (*held_out_measures(experiment.problem), *experiment.measures)
         self.steps = 0

@@ -15,7 +15,7 @@ from ..trees.tree import Tree
 from .measures import Measure
 from .summary import SUMMARY
 
-MeasureFunction = Callable[[Population], Mapping[str, object]]
+type MeasureFunction = Callable[[Population], Mapping[str, object]]
 
 # The history's own columns, and "size", by which the analyses tell a table of individuals from a history.
 RESERVED = {"run", "generation", "solved", "size", *(SUMMARY.names or ())}

@@ -18,7 +18,7 @@ from ..support.shipping import CannotShip, Shipment
 from .copies import Performer
 from .experiment import RunRecord
 
-Arrivals = Iterator[tuple[int, RunRecord]]
+type Arrivals = Iterator[tuple[int, RunRecord]]
 MOST_LEFT = 200_000_000  # bytes that a run may leave to a worker's next one; joblib takes 300 MB for a leak
 
 

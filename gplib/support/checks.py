@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from .deferred import signature_of
+
 HUGE = 1e300  # the bound of a number that only has to be finite
 
 
@@ -69,7 +71,7 @@ def function(name: str, value: Any, *arguments: str) -> None:
     kind(name, value, Callable, description)
     if not inspect.isfunction(value):
         return
-    signature = inspect.signature(value)
+    signature = signature_of(value, follow_wrapped=True)
     try:
         signature.bind(*arguments)
     except TypeError:

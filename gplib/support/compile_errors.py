@@ -19,6 +19,7 @@ _PLAINER = {
     r"(?s)No implementation of function.*?>>> ([^\n]+)": r"Numba has no \1",
     r"(?s)- Resolution failure.*?BoundFunction\([^\n]*?(\w+)'?\)? for ": r"\1 cannot take such arguments",
     r"Cannot unify (.+) and (.+) for '": r"a value may be \1 or \2, and must have one type",
+    r"Can't unify return type .*?: ([^\n]+)": r"its result must have one type, but has several: \1",
     r".*OverloadSelector.*NumPyRandomGenerator": "it names a generator of its own, and not the one that it is given",
 }
 

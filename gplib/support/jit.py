@@ -6,7 +6,7 @@ step through them.
 
 import functools
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -14,8 +14,7 @@ import numpy as np
 from . import code_cache, source
 from .linking import register_step
 
-Kernel = Callable[..., Any]
-Function = TypeVar("Function", bound=Kernel)
+type Kernel = Callable[..., Any]
 
 IS_COMPILING = not vars(numba.config)["DISABLE_JIT"]
 
@@ -25,7 +24,7 @@ i64 = cast(Callable[[Any], int], np.int64)
 u32 = cast(Callable[[Any], int], np.uint32)
 u64 = cast(Callable[[Any], int], np.uint64)
 
-KERNEL_OPTIONS: dict[str, Any] = {
+KERNEL_OPTIONS: Any = {
     "_nrt": False,  # no reference counts
     "error_model": "numpy",  # dividing by zero raises no error
     "forceinline": True,
@@ -38,7 +37,7 @@ def _is_ours(function: Kernel) -> bool:
     return source.is_in_engine(function) and not getattr(function, "has_readers_code", False)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Kernel](function: Function) -> Function:
     """Compile a function that Python may call. Other threads go on while it runs."""
     if not IS_COMPILING:
         return np.errstate(all="ignore")(function)  # compiled code overflows silently
@@ -48,7 +47,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Kernel](function: Function) -> Function:
     """Compile a step into the kernels that use it. Called from Python, it runs as Python."""
     register_step(function, KERNEL_OPTIONS)
     return function
@@ -60,7 +59,7 @@ def as_index(number: int) -> int:
     return i64(u32(number))
 
 
-def interpreted(function: Function) -> Function:
+def interpreted[Function: Kernel](function: Function) -> Function:
     """Mark a function that must run as Python, such as one that calls the reader's."""
     vars(function)["is_interpreted"] = True
     return function

@@ -41,8 +41,8 @@ class OutOfMemory(MemoryError):
     True
     """
 
-    history: "pd.DataFrame"
-    study: "Study | None"
+    history: pd.DataFrame
+    study: Study | None
 
 
 class ProgramTooLarge(OutOfMemory):

@@ -12,7 +12,7 @@ class Record(np.void):  # type: ignore[misc]  # np.record is made in the same wa
     def __getattr__(self, name: str) -> Any:
         try:
             return self[name]
-        except (IndexError, ValueError):
+        except IndexError, ValueError:
             raise AttributeError(name) from None
 
     def __setattr__(self, name: str, value: Any) -> None:

@@ -12,13 +12,15 @@ import os
 import pickle
 import sys
 import sysconfig
+from annotationlib import ForwardRef
 from collections.abc import Callable
-from types import CellType, CodeType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, LazyImportType, ModuleType
 from typing import Any
 
 import cloudpickle
 
 from . import source
+from .deferred import imported, without_annotations
 
 _STANDARD_LIBRARY = (sysconfig.get_path("stdlib"), sysconfig.get_path("platstdlib"))
 _GPLIB = os.path.dirname(os.path.dirname(__file__)) + os.sep
@@ -106,14 +108,24 @@ class _Packer(cloudpickle.Pickler):
         is_readers = callable(value) and getattr(value, "__module__", None) in self.readers
         return is_readers and isinstance(value.__reduce_ex__(self.proto), str)
 
+    def _as_cloudpickle_would(self, value: Any) -> Any:
+        try:
+            return super().reducer_override(value)
+        except NameError:  # an annotation names what only a type checker imports
+            return super().reducer_override(without_annotations(value))
+
     def reducer_override(self, value: Any) -> Any:
         """Pickle asks this first about every object. NotImplemented leaves the object to its usual treatment."""
+        if isinstance(value, LazyImportType):
+            return imported, (imported(value),)  # it arrives as what it stands for
+        if isinstance(value, ForwardRef):
+            return ForwardRef, (value.__forward_arg__,)  # the annotation's text, without all its module's globals
         if isinstance(value, CodeType):
             _require_plain_names(value)
             return _code_in_file, (*self.dispatch_table[CodeType](value), value.co_filename)
         if isinstance(value, ModuleType) and value.__name__ in self.readers:
             return self._module_by_value(value)
-        reduced = super().reducer_override(value)
+        reduced = self._as_cloudpickle_would(value)
         if reduced is NotImplemented and self._is_pickled_by_name(value):
             raise CannotShip(f"{getattr(value, '__name__', value)} has a decorator, such as a cache, that pins it here")
         if reduced is not NotImplemented and isinstance(value, FunctionType):
@@ -121,8 +133,7 @@ class _Packer(cloudpickle.Pickler):
         return reduced
 
 
-def _packed(job: Callable[..., Any]) -> bytes:
-    modules = _readers_modules()
+def _packed_with(modules: dict[str, ModuleType], job: Callable[..., Any]) -> bytes:
     already = cloudpickle.list_registry_pickle_by_value()
     registered = [module for name, module in modules.items() if name not in already]
     for module in registered:
@@ -136,6 +147,15 @@ def _packed(job: Callable[..., Any]) -> bytes:
     finally:
         for module in registered:
             cloudpickle.unregister_pickle_by_value(module)
+
+
+def _packed(job: Callable[..., Any]) -> bytes:
+    """Packing carries out the job's lazy imports. If those bring in more of the reader's modules, it starts again."""
+    while True:
+        modules = _readers_modules()
+        parcel = _packed_with(modules, job)
+        if _readers_modules().keys() <= modules.keys():
+            return parcel
 
 
 class Shipment:

@@ -8,7 +8,6 @@ those. Snapshots of unchanged code are equal, even if it was sent to a worker an
 import collections
 import dis
 import functools
-import inspect
 import sys
 import threading
 from collections.abc import Iterator
@@ -20,6 +19,7 @@ import numba
 import numpy as np
 from numba.extending import is_jitted
 
+from .deferred import imported, signature_of
 from .shipping import ShippedModule, is_library_file
 
 _KNOWN_TO_NUMBA = {"numba", "numpy", *sys.stdlib_module_names}
@@ -46,7 +46,7 @@ class _Row:
     """A tuple, or a list, which Numba can freeze only as a tuple."""
 
     fields: tuple[str, ...]  # of a named tuple, whose class may be new in each run
-    items: tuple["Snapshot", ...]
+    items: tuple[Snapshot, ...]
 
     def restored(self, error_model: str) -> tuple[Any, ...]:
         items = tuple(item.restored(error_model) for item in self.items)
@@ -55,7 +55,7 @@ class _Row:
 
 @dataclass(frozen=True)
 class _Module:
-    variables: tuple[tuple[str, "Snapshot"], ...]
+    variables: tuple[tuple[str, Snapshot], ...]
 
     def restored(self, error_model: str) -> ModuleType:
         module = ModuleType("yours")
@@ -125,7 +125,7 @@ def _globals_in(code: CodeType) -> set[str]:
 def _last_defaults(function: FunctionType) -> list[Any]:
     """The defaults of the arguments that follow the last one without."""
     defaults: list[Any] = []
-    for parameter in inspect.signature(function, follow_wrapped=False).parameters.values():
+    for parameter in signature_of(function).parameters.values():
         if parameter.default is parameter.empty:
             defaults.clear()
         else:
@@ -183,6 +183,7 @@ def _package_of(function: FunctionType) -> str:
 
 def _of_value(value: Any, within: tuple[Any, ...]) -> Snapshot:
     """`within` lists the functions and modules through which the value was reached."""
+    value = imported(value)
     if is_jitted(value):  # the reader's own compilation may be old, and checks no bounds
         return _of_function(cast(FunctionType, value.py_func), within)
     if _is_readers_function(value, within):
@@ -192,7 +193,7 @@ def _of_value(value: Any, within: tuple[Any, ...]) -> Snapshot:
     if isinstance(value, tuple | list):
         return _of_row(value, within)
     if isinstance(value, type) and hasattr(value, "_field_defaults"):  # a named tuple's class, new in each run
-        return _Value(str(inspect.signature(value)), value)
+        return _Value(str(signature_of(value)), value)
     if isinstance(value, np.ndarray | np.generic):
         return _Value((type(value), value.dtype, value.shape, value.tobytes()), value.copy())
     if isinstance(value, int | float | complex | str | bytes | slice):

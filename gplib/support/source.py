@@ -15,6 +15,7 @@ from pathlib import Path
 ENGINE = ("support", "trees", "scoring", "operators", "search", "problems")
 _PACKAGE = Path(__file__).parent.parent
 _BOOKKEEPING = ("gplib.support.source", "gplib.support.store")  # these keep counts, and decide no result
+_NOTES = ("__doc__", "__annotate_func__", "__annotations_cache__")  # Python may rewrite these when they are first read
 _RESTART = "restart Python, or the notebook's kernel, so that the new code is compiled"
 
 
@@ -65,7 +66,7 @@ def load_engine() -> None:
         _modules_as_loaded[module] = dict(vars(module))
         for value in vars(module).values():
             if isinstance(value, type) and value.__module__ == module.__name__:
-                _classes_as_loaded[value] = dict(vars(value))
+                _classes_as_loaded[value] = {name: member for name, member in vars(value).items() if name not in _NOTES}
 
 
 def is_in_engine(thing: object) -> bool:

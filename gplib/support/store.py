@@ -6,12 +6,12 @@ import hashlib
 import os
 import pickle
 import uuid
+from compression import zstd
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import platformdirs
-import zstandard
 
 from . import source
 
@@ -77,13 +77,13 @@ def load(path: Path) -> Any:
         return None
     with contextlib.suppress(OSError):
         os.utime(path)  # marks it as recently used
-    return pickle.loads(zstandard.decompress(body))
+    return pickle.loads(zstd.decompress(body))
 
 
 def save(path: Path, pickled: bytes) -> None:
     """Store a pickled value atomically. A full or read-only disk costs the entry and nothing else."""
     global _written_since_trim
-    body = zstandard.compress(pickled, COMPRESSION)
+    body = zstd.compress(pickled, COMPRESSION)
     draft = path.with_name(f"{uuid.uuid4().hex}.gplib")
     with contextlib.suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -19,8 +19,7 @@ from .symbols import CONSTANT, Symbols
 LONGEST_SHOWN = 60  # nodes in a tree whose repr spells it out
 A_TREE = "a Tree, as from problem.parse(text)"  # what an error asks for
 
-Value = TypeVar("Value")
-Point = int | np.integer
+type Point = int | np.integer
 
 
 def _immutable(values: np.ndarray, dtype: type) -> np.ndarray:
@@ -158,7 +157,7 @@ class Tree:
         constants = iter(self.constants.tolist())
         return [next(constants) if code == CONSTANT else names[code] for code in self.codes.tolist()]
 
-    def fold(self, visit: Callable[..., Value]) -> Value:
+    def fold[Value](self, visit: Callable[..., Value]) -> Value:
         """Work out a value for each node from those of its children, without recursion.
 
         Parameters
@@ -221,7 +220,7 @@ class Tree:
         end, first_number, end_of_numbers = span(self.symbols.arity_of, self.codes, start)
         return slice(start, end), slice(first_number, end_of_numbers)
 
-    def subtree(self, point: Point) -> "Tree":
+    def subtree(self, point: Point) -> Tree:
         """Take out a part of the program.
 
         Parameters
@@ -242,7 +241,7 @@ class Tree:
         codes, constants = self._spans(point)
         return _of_immutables(self.symbols, self.codes[codes], self.constants[constants])
 
-    def replace(self, point: Point, donor: "Tree") -> "Tree":
+    def replace(self, point: Point, donor: Tree) -> Tree:
         """Exchange a part of the program. This tree stays as it is.
 
         Parameters
@@ -272,7 +271,7 @@ class Tree:
         new_constants = _spliced(self.constants, constants, donor.constants)
         return _of_immutables(self.symbols, new_codes, new_constants)
 
-    def random_tree(self, rng: np.random.Generator, depth: int, leaf_chance: float = 0.5) -> "Tree":
+    def random_tree(self, rng: np.random.Generator, depth: int, leaf_chance: float = 0.5) -> Tree:
         """Grow a new tree in this one's symbols, as Koza (1992) does. Its root is a function, unless its depth is 1.
 
         Parameters

@@ -4,7 +4,6 @@ import os
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -25,7 +24,7 @@ from .language import FORWARD, NO_OP, NO_WALL, SYMBOLS, WALL
 
 _FOLDER = Path(__file__).parent.parent / "data" / "rooms"
 _NAMES = ("barriers", "blocks", "corridors")
-ROOMS = MappingProxyType({name: (_FOLDER / f"{name}.txt").read_text("utf-8") for name in _NAMES})
+ROOMS = frozendict({name: (_FOLDER / f"{name}.txt").read_text("utf-8") for name in _NAMES})
 
 STARTS = (">", "v", "<", "^")  # by heading
 
