@@ -282,17 +282,24 @@ def test_what_cannot_be_compiled_is_named_with_its_line():
     assert line == "    return tree.labels[0]"
 
 
+def with_a_variable_of_two_types(tree, rng):
+    child = tree
+    for point in range(tree.size):
+        child = point
+    return child
+
+
 @pytest.mark.parametrize(
     "function, cause",
     [
         (lambda tree, rng: tree.subtree(len(tree)), r"Numba has no len\(Tree\)"),
         (lambda tree, rng: tree.replace(tree, 0), "replace cannot take such arguments"),
         (lambda tree, rng: tree if tree.size else 3, "its result must have one type, but has several: int, Tree"),
-        (lambda tree, rng: tree.replace(0, tree if tree.size else 3), "a value may be (int or Tree|Tree or int)"),
+        (with_a_variable_of_two_types, "a value may be (int or Tree|Tree or int)"),
     ],
 )
 def test_the_cause_is_put_plainly(function, cause):
-    with pytest.raises(ValueError, match=f"<lambda> cannot be compiled: {cause}"):
+    with pytest.raises(ValueError, match=f"{function.__name__} cannot be compiled: {cause}"):
         mutated(function)
 
 
