@@ -197,3 +197,15 @@ def test_the_tables_by_room_hold_statements_and_numbers(claims):
         stated = claims.set_index("claim").loc[table.claim]
         assert table.barriers.tolist() == stated.ours.tolist()
         assert (table["corridors low"] <= table["corridors high"]).all()
+
+
+def test_the_reference_links_a_name_from_any_module_and_tells_one_run_from_another(phone):
+    phone.goto((HTML / "chapters/api.html").as_uri())
+
+    def links_under(name):
+        links = phone.locator(f'dt[id="{name}"] + dd a')
+        return {link.get_attribute("href") for link in links.all()}
+
+    assert "#gplib.mutants" in links_under("gplib.analysis.outcome_means.outcome_means")
+    assert "causes.html" in links_under("gplib.switches.run")
+    assert "primer.html" in links_under("gplib.run") - links_under("gplib.switches.run")

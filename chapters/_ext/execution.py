@@ -12,6 +12,7 @@ import schedule
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
+from traitlets.config import Config
 
 LONGEST_CELL = 3600  # seconds
 
@@ -28,6 +29,7 @@ def _execute(path: Path, variables: Mapping[str, str]) -> Outcome:
     notebook = nbformat.read(path, as_version=4)
     client = NotebookClient(
         notebook,
+        config=Config({"KernelManager": {"transport_encryption": "auto"}}),  # or each kernel warns
         timeout=LONGEST_CELL,
         record_timing=False,
         coalesce_streams=True,  # or printed text would break wherever the kernel happened to flush
