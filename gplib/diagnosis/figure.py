@@ -36,7 +36,7 @@ def caption(data: pd.DataFrame) -> str:
     return (
         "A diagnosis of growth in program size. Panels: mean size; the running totals of Price's terms; the change "
         "in size of children at least as fit as their parent, beside that of all; the share of neutral children; and "
-        f"the path among tree shapes. {sample}"
+        f"the path among tree shapes (thick), between the bushiest and the deepest possible (thin). {sample}"
     )
 
 

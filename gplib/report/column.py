@@ -7,6 +7,7 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from matplotlib.gridspec import SubplotSpec
@@ -33,6 +34,9 @@ def _shrunk(points: float) -> float:
 def _shrink_marks(figure: Figure) -> None:
     for text in set(figure.findobj(Text)):
         text.set_fontsize(_shrunk(float(text.get_fontsize())))
+    for axis in figure.findobj(Axis):
+        first_label = axis.majorTicks[0].label1
+        axis.set_tick_params(labelsize=first_label.get_fontsize())  # for the ticks that are not yet in use
     for line in set(figure.findobj(Line2D)):
         line.set_linewidth(line.get_linewidth() * SCALE)
         line.set_markersize(line.get_markersize() * SCALE)
