@@ -209,3 +209,12 @@ def test_the_reference_links_a_name_from_any_module_and_tells_one_run_from_anoth
     assert "#gplib.mutants" in links_under("gplib.analysis.outcome_means.outcome_means")
     assert "causes.html" in links_under("gplib.switches.run")
     assert "primer.html" in links_under("gplib.run") - links_under("gplib.switches.run")
+
+
+def test_folded_code_has_as_much_room_as_other_code(browser):
+    with browser.new_page(viewport={"width": 1280, "height": 800}) as page:
+        page.goto((HTML / "chapters/sextic.html").as_uri())
+        page.locator("details.hide summary").first.click()
+        folded = page.locator("details.hide .cell_input pre").first.bounding_box()
+        plain = page.locator("div.cell > .cell_input pre").first.bounding_box()
+    assert folded["width"] == pytest.approx(plain["width"], abs=2)
