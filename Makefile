@@ -1,4 +1,5 @@
-PYTHON ?= python$(shell cat .python-version)
+VERSIONED_PYTHON := python$(shell cat .python-version)
+PYTHON ?= $(VERSIONED_PYTHON)
 CHAPTER ?= index
 NOTEBOOKS ?= $(wildcard chapters/*.ipynb)
 BIN := .venv/bin
@@ -56,7 +57,10 @@ benchmark: $(READY) $(if $(filter operon,$(PEERS)),.venv/operon/ready)
 	.venv/operon/bin/pip install --quiet -r $<
 	touch $@
 
-$(READY): requirements.txt pyproject.toml .python-version
+# An environment of another Python is replaced.
+$(BIN)/$(VERSIONED_PYTHON):
 	$(PYTHON) -m venv --clear .venv
+
+$(READY): requirements.txt pyproject.toml .python-version | $(BIN)/$(VERSIONED_PYTHON)
 	$(BIN)/pip install --quiet -r requirements.txt -e .
 	touch $@
